@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "engine/plan/plan.h"
+
+namespace layerscope {
+
+/// Runs a plan in memory of its own. A run allocates nothing. One thread at a time may use it.
+class Executor {
+ public:
+  explicit Executor(std::shared_ptr<const Plan> plan);
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  const Plan& plan() const;
+
+  /// Row-major, in the order and shapes of the graph's ports. Inputs keep their contents from run to run.
+  std::span<float> input(size_t index = 0);
+  std::span<const float> output(size_t index = 0) const;
+
+  void run();
+
+  /// Of the last run, one for each of the plan's steps. They add up to run_ms().
+  std::span<const double> step_ms() const;
+  double run_ms() const;
+
+  /// A value of the model as the last run left it. Needs a plan made for PlanPurpose::InspectTensors.
+  Tensor read(ValueId value) const;
+
+  /// Sets the state that is carried from run to run back to zeros.
+  void reset_state();
+  /// Goes on from the state of an executor of the same model, as after a change of precision.
+  void take_state(const Executor& other);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace layerscope

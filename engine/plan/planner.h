@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/plan/plan.h"
+
+namespace layerscope {
+
+struct EngineOptions {
+  int threads = 0;              ///< 0 takes every core
+  std::string plugin;           ///< preferred over the others; empty takes the fastest
+  std::string instruction_set;  ///< empty takes the best that the processor has
+};
+
+enum class PlanPurpose {
+  Speed,           ///< blocks of layers may fuse
+  TimeEachLayer,   ///< every layer is a step of its own
+  InspectTensors,  ///< the same, and every tensor stays readable after a run
+};
+
+/// Makes plans for one model. It remembers what its recent plans packed, so a changed recipe repacks only the layers
+/// that it touches. One thread at a time may use it.
+class Planner {
+ public:
+  /// Refuses a plugin or an instruction set that is not there, listing those that are.
+  explicit Planner(std::shared_ptr<const Model> model, const EngineOptions& options = {});
+  ~Planner();
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
+
+  std::shared_ptr<const Plan> plan(const Recipe& recipe = {}, PlanPurpose purpose = PlanPurpose::Speed);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace layerscope

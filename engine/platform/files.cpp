@@ -1,0 +1,40 @@
+#include "engine/platform/files.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include "engine/graph/error.h"
+
+namespace layerscope {
+
+std::string read_file(const std::filesystem::path& path, uintmax_t size_limit) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) refuse("Cannot read ", path.string(), ": ", error.message());
+  if (size > size_limit) refuse(path.string(), " has ", size, " bytes, past the limit of ", size_limit);
+
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+    refuse("Cannot read ", path.string(), ": ", std::strerror(errno));
+  }
+  return bytes;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::filesystem::path partial = concatenate(path.string(), '.', std::random_device()(), ".partial");
+  std::ofstream file(partial, std::ios::binary);
+  file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  file.close();
+
+  std::error_code error(file ? 0 : errno, std::generic_category());
+  if (!error) std::filesystem::rename(partial, path, error);
+  if (error) {
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    refuse("Cannot write ", path.string(), ": ", error.message());
+  }
+}
+
+}  // namespace layerscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace layerscope {
+
+/// The kind and width of number that users choose; calibration turns it into a Format.
+struct NumberType {
+  enum class Kind { Float32, BFloat16, Float16, Fixed16, Integer };
+  Kind kind = Kind::Float32;
+  int bits = 32;
+
+  static NumberType integer(int bits) { return {Kind::Integer, bits}; }
+  bool is_integer() const { return kind == Kind::Fixed16 || kind == Kind::Integer; }
+  /// Integers of 17 to 32 bits are rounded to their grid but computed in fp32.
+  bool is_emulated() const { return kind == Kind::Integer && bits > 16; }
+
+  bool operator==(const NumberType&) const = default;
+};
+
+/// One layer's precision. `activations` is the type in which it reads its inputs.
+struct Precision {
+  NumberType weights;
+  NumberType activations;
+  /// One power-of-two scale for each tensor and no zero point, as fx16 always has. The fields below apply only then;
+  /// left empty, they follow from the ranges.
+  bool power_of_two = false;
+  std::optional<int> weight_fraction_bits;
+  std::optional<int> activation_fraction_bits;
+  /// The sum moves right by this many bits: the output has weight + activation − shift fraction bits.
+  std::optional<int> output_shift;
+
+  bool operator==(const Precision&) const = default;
+};
+
+/// Reads `fp32`, `bf16`, `fp16`, `fx16`, `intN`, `binary`, `wXaY`, or two types as `WEIGHTS/ACTIVATIONS` (`int4/fp16`),
+/// followed by any of `:pow2`, `:wfrac=N`, `:afrac=N` and `:shift=N`. Refuses other text, listing these forms.
+Precision parse_precision(std::string_view text);
+
+/// The shortest text that parse_precision reads back to the same value.
+std::string to_string(const Precision& precision);
+std::string to_string(const NumberType& type);
+
+}  // namespace layerscope

@@ -1,0 +1,22 @@
+add_library(layerscope_plugin_interface INTERFACE)
+target_include_directories(layerscope_plugin_interface INTERFACE include)
+
+add_custom_target(layerscope_plugins)
+
+# A loadable module of every source below the current folder. It sees the plugin headers and nothing of the engine.
+function(layerscope_plugin name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} MODULE ${sources})
+  set_target_properties(${name} PROPERTIES
+    PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${LAYERSCOPE_PLUGIN_DIRECTORY}
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE layerscope_plugin_interface)
+  # Template code built for one instruction set must never stand in for another module's copy.
+  target_link_options(${name} PRIVATE -Wl,-Bsymbolic -Wl,--no-undefined)
+  add_dependencies(layerscope_plugins ${name})
+endfunction()
+
+layerscope_add_folders(*)

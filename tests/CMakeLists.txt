@@ -1,0 +1,4 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+
+layerscope_add_folders(*)
