@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/graph/progress.h"
+#include "engine/plan/planner.h"
+
+/// Activation ranges from the places that users name. `planner` is a planner for `model`, and each result's `source`
+/// says where it came from.
+namespace layerscope {
+
+/// From a picture, a video, an .npy array, or a folder of pictures or arrays.
+std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner,
+                                                     const std::filesystem::path& path,
+                                                     const Progress& progress = ignore_progress);
+
+/// From one tensor for each input, which may hold several batches.
+std::shared_ptr<const Calibration> calibrate_on_tensors(const Model& model, Planner& planner,
+                                                        const std::vector<Tensor>& inputs, std::string source);
+
+/// From the bundled samples if the model takes pictures, else from seeded noise.
+std::shared_ptr<const Calibration> calibrate_by_default(const Model& model, Planner& planner,
+                                                        const Progress& progress = ignore_progress);
+
+}  // namespace layerscope

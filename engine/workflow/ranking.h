@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/graph/model.h"
+
+namespace layerscope {
+
+struct ClassScore {
+  int index = 0;
+  std::string label;  ///< the index as text if the model has no labels
+  float score = 0;    ///< a probability
+
+  bool operator==(const ClassScore&) const = default;
+};
+
+/// The number of class scores for each sample in the model's first output; 0 if the model is no classifier.
+int class_count(const Model& model);
+
+/// The best classes of one sample of the first output, best first; none if the model is no classifier. A softmax is
+/// applied unless the model ends in one.
+std::vector<ClassScore> top_classes(const Model& model, std::span<const float> output, int count = 5, int sample = 0);
+
+}  // namespace layerscope
