@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "engine/graph/model.h"
+#include "engine/graph/progress.h"
+
+namespace layerscope {
+
+struct LoadOptions {
+  InputBinding binding;
+  std::string preprocess_like;        ///< a hub name, bundled name or description that lends preprocessing and labels
+  std::filesystem::path labels_file;  ///< class names, one a line
+};
+
+/// Opens an .onnx file, a network description, a bundled name (`digits`) or a hub name (`timm/resnet18.a1_in1k`), and
+/// simplifies its graph. Only a hub model that is not in the cache needs the network. Any thread may call it.
+std::shared_ptr<const Model> load_model(const std::string& name_or_path, const LoadOptions& options = {},
+                                        const Progress& progress = ignore_progress);
+
+}  // namespace layerscope
