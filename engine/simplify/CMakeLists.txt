@@ -1,0 +1,1 @@
+layerscope_library(simplify PUBLIC layerscope_graph)
