@@ -43,7 +43,4 @@ inline constexpr const char* kSampleDigits = "samples:digits";
 /// Refuses, naming the cause, what gives no picture. May take seconds.
 std::unique_ptr<Source> open_source(const std::string& location);
 
-/// The location as it may be shown or stored: a URL loses its user, password and query.
-std::string without_credentials(const std::string& location);
-
 }  // namespace layerscope

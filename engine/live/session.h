@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "engine/live/snapshot.h"
+#include "engine/plan/planner.h"
+
+namespace layerscope {
+
+/// Feeds a source's frames through a network and publishes snapshots. Every call returns at once and may come from any
+/// thread. What cannot be done is reported in the snapshot's `error`, and the session keeps what it had.
+class LiveSession {
+ public:
+  /// `on_snapshot` is called from the session's threads after each change, never after the destructor has returned.
+  /// It must be quick and must not call the session: wake the window and let that call snapshot().
+  explicit LiveSession(std::function<void()> on_snapshot = {});
+  ~LiveSession();
+  LiveSession(const LiveSession&) = delete;
+  LiveSession& operator=(const LiveSession&) = delete;
+
+  /// The newest snapshot; never null.
+  std::shared_ptr<const Snapshot> snapshot() const;
+
+  /// Whatever open_source() takes.
+  void set_source(std::string location);
+
+  /// Unless the recipe brings ranges, they are found in the background from the bundled samples. The selection clears.
+  void set_model(std::shared_ptr<const Model> model, Recipe recipe = {}, EngineOptions engine = {});
+
+  /// Replaces every layer's precision. The session keeps its ranges unless the recipe brings some.
+  void set_recipe(Recipe recipe);
+  /// Changes one layer on top of every earlier change, whether or not that has shown yet.
+  void set_precision(const std::string& layer, const Precision& precision);
+  /// Ranges hold for one preprocessing, so they are found again. Call it before set_recipe() to load a recipe file.
+  void set_preprocessing(const Preprocessing& preprocessing);
+  /// Off, every layer is timed alone.
+  void set_block_fusion(bool fuse);
+
+  /// Finds ranges from a folder, a video or a picture; from the bundled samples if `path` is empty.
+  void calibrate_on(std::string path);
+  /// Finds ranges from the last seconds of the stream.
+  void calibrate_on_stream();
+
+  /// The layer of the model whose feature maps snapshots carry; −1 for none.
+  void select_layer(int layer);
+  /// Holds the frame. Changes still show on it.
+  void set_paused(bool paused);
+  /// Zeroes the state that a recurrent model carries from frame to frame.
+  void reset_state();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace layerscope
