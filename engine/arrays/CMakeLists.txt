@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+layerscope_library(arrays PUBLIC layerscope_graph PRIVATE layerscope_platform nlohmann_json::nlohmann_json)
