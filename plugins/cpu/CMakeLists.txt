@@ -1,0 +1,19 @@
+# Static dispatch needs only the headers of Highway.
+find_package(hwy REQUIRED)
+
+# One build of the same sources. The options select a Highway target, and base/simd.h asserts that it is `target`.
+function(layerscope_cpu_plugin instruction_set target)
+  set(name layerscope-cpu-${instruction_set})
+  layerscope_plugin(${name})
+  target_compile_definitions(${name} PRIVATE HWY_COMPILE_ONLY_STATIC LAYERSCOPE_HIGHWAY_TARGET=${target})
+  target_compile_options(${name} PRIVATE -fno-strict-aliasing ${ARGN})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  layerscope_cpu_plugin(neon HWY_NEON)
+else()
+  # Highway distrusts its emulated vectors under g++ 12.2 for an aliasing fault, which -fno-strict-aliasing avoids.
+  layerscope_cpu_plugin(baseline HWY_EMU128 -DHWY_BROKEN_EMU128=0)
+  layerscope_cpu_plugin(avx2 HWY_AVX2 -march=haswell -mtune=skylake -maes -mpclmul)
+  layerscope_cpu_plugin(avx512 HWY_AVX3 -march=cascadelake -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,22 @@
+#include "base/axis_table.h"
+
+#include <algorithm>
+
+#include "base/problem.h"
+
+namespace layerscope::cpu {
+
+AxisTable::AxisTable(const ls_tensor& tensor, int axis, int64_t count, const float* factors, const float* terms)
+    : count_(std::max<int64_t>(count, 1)) {
+  if (count > 1) stride_ = std::max<int64_t>(dense_strides(tensor)[axis], 1);
+  const int64_t copies = unrolled() ? stride_ : kLanes;
+  const int64_t size = count * copies + (unrolled() ? kBlock : 0);
+  factors_ = Buffer<float>(size);
+  terms_ = Buffer<float>(size);
+  for (int64_t index = 0; index < size; ++index) {
+    factors_[index] = factors[index / copies % count];
+    terms_[index] = terms[index / copies % count];
+  }
+}
+
+}  // namespace layerscope::cpu
