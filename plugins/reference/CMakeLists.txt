@@ -1,0 +1,1 @@
+layerscope_plugin(layerscope-reference)
