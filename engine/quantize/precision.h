@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/graph/format.h"
+
 namespace layerscope {
 
 /// The kind and width of number that users choose; calibration turns it into a Format.
@@ -16,6 +18,7 @@ struct NumberType {
   bool is_integer() const { return kind == Kind::Fixed16 || kind == Kind::Integer; }
   /// Integers of 17 to 32 bits are rounded to their grid but computed in fp32.
   bool is_emulated() const { return kind == Kind::Integer && bits > 16; }
+  bool has_codes() const { return is_integer() && !is_emulated(); }
 
   bool operator==(const NumberType&) const = default;
 };
@@ -42,5 +45,9 @@ Precision parse_precision(std::string_view text);
 /// The shortest text that parse_precision reads back to the same value.
 std::string to_string(const Precision& precision);
 std::string to_string(const NumberType& type);
+
+NumberType type_of(const Format& format);
+/// The format of a type that has no codes.
+Format float_format(const NumberType& type);
 
 }  // namespace layerscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/quantize/recipe.h"
+
+namespace layerscope {
+
+/// How a layer reads one input.
+struct InputFormat {
+  Format format;  ///< where it differs from the value's stored format, a conversion comes first
+  /// For an emulated width: the rounding that is applied to the fp32 values.
+  std::optional<Activation> snap;
+};
+
+struct LayerFormats {
+  Precision precision;  ///< with the fraction bits and the shift that were used
+  std::vector<InputFormat> inputs;
+  Format hidden;                                        ///< a recurrent layer's state, as its product reads it
+  const ChannelStatistics* input_statistics = nullptr;  ///< of input 0, if known; the recipe's calibration owns them
+};
+
+/// Every rounding point of the activations. It follows from model and recipe alone, never from kernels.
+struct EdgeFormats {
+  std::vector<Format> stored;  ///< for each value
+  std::vector<LayerFormats> layers;
+};
+
+/// A value is stored as its file has it; else in fp32 if it enters or leaves the graph or an fp32 layer writes it; else
+/// in the widest type that its readers ask for.
+EdgeFormats assign_formats(const Graph& graph, const Recipe& recipe);
+
+}  // namespace layerscope

@@ -1,0 +1,2 @@
+find_package(OpenMP REQUIRED)
+layerscope_library(runtime PUBLIC layerscope_platform layerscope_plugin_interface PRIVATE OpenMP::OpenMP_CXX)

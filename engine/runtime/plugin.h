@@ -1,0 +1,34 @@
+#pragma once
+
+#include <layerscope/plugin.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace layerscope {
+
+/// A loaded plugin. Its library stays loaded, so copies are cheap and kernels may outlive it.
+class Plugin {
+ public:
+  /// Refuses a broken file or another interface version.
+  explicit Plugin(const std::filesystem::path& file, std::string instruction_set = {});
+
+  const ls_plugin& functions() const { return *functions_; }
+  std::string name() const { return functions_->name; }
+  const std::string& instruction_set() const { return instruction_set_; }
+  /// "cpu/avx2" or "reference".
+  std::string label() const { return instruction_set_.empty() ? name() : name() + "/" + instruction_set_; }
+
+ private:
+  const ls_plugin* functions_;
+  std::string instruction_set_;
+};
+
+/// Every installed plugin that this processor can run, fastest first.
+std::vector<Plugin> installed_plugins();
+
+/// The plugins that a planner asks, in order. Empty arguments take the fastest; unknown ones are refused.
+std::vector<Plugin> choose_plugins(const std::string& preferred, const std::string& instruction_set);
+
+}  // namespace layerscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/runtime/plugin.h"
+
+namespace layerscope {
+
+/// A kernel with its weights packed. It is immutable, so plans and threads share it.
+class PreparedKernel {
+ public:
+  /// `problem` is one that the plugin has accepted whole.
+  PreparedKernel(const Plugin& plugin, const ls_problem& problem);
+  ~PreparedKernel() { functions_->release(kernel_); }
+  PreparedKernel(const PreparedKernel&) = delete;
+  PreparedKernel& operator=(const PreparedKernel&) = delete;
+
+  const ls_kernel_info& info() const { return info_; }
+  /// "cpu/avx2 conv int8".
+  const std::string& name() const { return name_; }
+
+  void run(const ls_buffers& buffers, int phase, int64_t first_item, int64_t end_item) const {
+    functions_->run(kernel_, &buffers, phase, first_item, end_item);
+  }
+
+ private:
+  const ls_plugin* functions_;
+  ls_kernel_info info_{};
+  ls_kernel* kernel_;
+  std::string name_;
+};
+
+}  // namespace layerscope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <span>
+#include <vector>
+
+#include "engine/runtime/prepared_kernel.h"
+
+namespace layerscope {
+
+/// A kernel bound to its memory.
+struct KernelCall {
+  const PreparedKernel* kernel = nullptr;
+  std::vector<void*> tensors;
+  void* shared_scratch = nullptr;
+};
+
+/// Runs calls in order within one OpenMP region. Workers wait for finished work, never for each other, so a thread
+/// that loses its core holds up only the chunk that it has claimed.
+class Schedule {
+ public:
+  /// One thread works in each of `thread_scratch`.
+  Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scratch);
+
+  void run();
+
+  /// Of the last run. Each call's time starts where the previous one's ends.
+  std::span<const double> call_ms() const { return call_ms_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Phase {
+    size_t call;
+    int index;
+    int64_t items;
+    int64_t chunk;
+  };
+  struct alignas(LS_ALIGNMENT) Counter {
+    std::atomic<int64_t> value;
+  };
+
+  void run_alone();
+  void work(int thread);
+  int64_t drain_share(size_t phase_index, int owner, int thread);
+  void run_items(const Phase& phase, int thread, int64_t first, int64_t end) const;
+
+  std::vector<KernelCall> calls_;
+  std::vector<void*> thread_scratch_;
+  int threads_;
+  std::vector<Phase> phases_;
+  std::vector<Counter> claimed_;   ///< for each phase and thread: items taken from that thread's share
+  std::vector<Counter> finished_;  ///< for each phase
+  std::vector<Clock::time_point> phase_ends_;
+  std::vector<double> call_ms_;
+};
+
+}  // namespace layerscope
