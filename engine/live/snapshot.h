@@ -13,7 +13,7 @@
 namespace layerscope {
 
 /// A background job. `name` is empty while none runs; `total` is 0 when unknown.
-struct Activity {
+struct JobProgress {
   std::string name;
   int64_t done = 0;
   int64_t total = 0;
@@ -47,7 +47,7 @@ struct Snapshot {
 
   // Background work.
   bool planning = false;  ///< a change of model, precision, preprocessing or fusion has not shown yet
-  Activity calibrating;
+  JobProgress calibrating;
   std::string opening_source;  ///< its name, while it opens
   std::string error;           ///< the latest refusal
   int error_count = 0;         ///< goes up with each refusal, so that each is shown once

@@ -20,4 +20,7 @@ bool is_image_file(const std::filesystem::path& path);
 /// The pictures in a folder and below it, sorted, without hidden ones. Refuses a folder that cannot be read.
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& folder);
 
+/// The folders directly in a folder, under the same rules.
+std::vector<std::filesystem::path> list_subfolders(const std::filesystem::path& folder);
+
 }  // namespace layerscope

@@ -9,7 +9,7 @@
 
 namespace layerscope {
 
-/// The bundled samples that suit a model: kSampleDigits for one with a grey input, else kSamplePhotos.
+/// The bundled samples that suit a model: kSampleDigits for one with a small grey input, else kSamplePhotos.
 std::string bundled_samples_for(const Model& model);
 
 /// Visits up to `limit` pictures, one at a time, spread evenly over a folder, a video or an image; bundled samples

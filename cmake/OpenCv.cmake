@@ -1,0 +1,10 @@
+# Debian ships OpenCV's CMake package only with every module, so the four that are used are found one by one.
+if(NOT TARGET opencv)
+  find_path(OPENCV_INCLUDE_DIRECTORY opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+  add_library(opencv INTERFACE IMPORTED GLOBAL)
+  target_include_directories(opencv INTERFACE ${OPENCV_INCLUDE_DIRECTORY})
+  foreach(module videoio imgcodecs imgproc core)
+    find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
+    target_link_libraries(opencv INTERFACE ${OPENCV_${module}_LIBRARY})
+  endforeach()
+endif()

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/graph/error.h"
+#include "engine/vision/image_file.h"
+
+namespace layerscope {
+namespace {
+
+std::vector<std::filesystem::directory_entry> visible_entries(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::directory_entry> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with('.') && name != "__MACOSX") entries.push_back(*entry);
+  }
+  if (error) refuse("Cannot read the folder ", folder.string(), ": ", error.message());
+  std::ranges::sort(entries);
+  return entries;
+}
+
+bool is_folder(const std::filesystem::directory_entry& entry) {
+  std::error_code broken_link;
+  return entry.is_directory(broken_link);
+}
+
+/// Follows links, as data sets are often put together from them, but enters no folder twice.
+void collect_images(const std::filesystem::path& folder, std::set<std::filesystem::path>& entered,
+                    std::vector<std::filesystem::path>& images) {
+  const auto entries = visible_entries(folder);
+  if (!entered.insert(std::filesystem::canonical(folder)).second) return;
+  for (const auto& entry : entries) {
+    if (is_folder(entry)) {
+      collect_images(entry.path(), entered, images);
+    } else if (is_image_file(entry.path())) {
+      images.push_back(entry.path());
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> list_images(const std::filesystem::path& folder) {
+  std::set<std::filesystem::path> entered;
+  std::vector<std::filesystem::path> images;
+  collect_images(folder, entered, images);
+  return images;
+}
+
+std::vector<std::filesystem::path> list_subfolders(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> folders;
+  for (const auto& entry : visible_entries(folder)) {
+    if (is_folder(entry)) folders.push_back(entry.path());
+  }
+  return folders;
+}
+
+}  // namespace layerscope
