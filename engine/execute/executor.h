@@ -29,6 +29,8 @@ class Executor {
 
   /// A value of the model as the last run left it. Needs a plan made for PlanPurpose::InspectTensors.
   Tensor read(ValueId value) const;
+  /// Its bytes, in the format and layout that the plan's program gives it.
+  const void* stored_data(ValueId value) const;
 
   /// Sets the state that is carried from run to run back to zeros.
   void reset_state();

@@ -73,6 +73,7 @@ class FormatAssignment {
       const Layer& layer = graph_.layers[index];
       LayerFormats& formats = result_.layers[index];
       formats.input_statistics = find_statistics(layer.inputs[0]);
+      formats.statistics_axis = axes_[layer.inputs[0]];
       for (size_t slot = 0; slot < layer.inputs.size(); ++slot) formats.inputs.push_back(input_format(index, slot));
       if (is<op::Recurrent>(layer)) formats.hidden = hidden_format(index);
       resolve_fraction_bits(layer, formats);

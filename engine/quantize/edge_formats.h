@@ -19,6 +19,7 @@ struct LayerFormats {
   std::vector<InputFormat> inputs;
   Format hidden;                                        ///< a recurrent layer's state, as its product reads it
   const ChannelStatistics* input_statistics = nullptr;  ///< of input 0, if known; the recipe's calibration owns them
+  int statistics_axis = -1;
 };
 
 /// Every rounding point of the activations. It follows from model and recipe alone, never from kernels.

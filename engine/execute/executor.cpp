@@ -1,0 +1,114 @@
+#include "engine/execute/executor.h"
+
+#include <cstring>
+#include <numeric>
+
+#include "engine/graph/error.h"
+#include "engine/plan/arena.h"
+#include "engine/plan/program.h"
+#include "engine/runtime/schedule.h"
+
+namespace layerscope {
+
+struct Executor::State {
+  struct alignas(LS_ALIGNMENT) Line {
+    std::array<std::byte, LS_ALIGNMENT> bytes;
+  };
+
+  explicit State(std::shared_ptr<const Plan> to_run)
+      : plan(std::move(to_run)),
+        program(*plan->program),
+        graph(plan->model->graph),
+        scratch_bytes(aligned_size(program.thread_scratch_bytes) + LS_SLACK),
+        memory((plan->arena_bytes + LS_SLACK + plan->threads * scratch_bytes) / LS_ALIGNMENT),
+        schedule(bind_calls(), thread_scratch()) {
+    for (const PlacedTensor& tensor : program.tensors) {
+      if (tensor.constant != nullptr && tensor.buffer >= 0)
+        tensor.stored.encode(tensor.constant->values, at(tensor.buffer));
+    }
+    for (const layerscope::State& state : graph.states) carried.emplace_back(floats(state.previous).size());
+  }
+
+  std::byte* base() { return reinterpret_cast<std::byte*>(memory.data()); }
+  void* at(int buffer) { return buffer < 0 ? nullptr : base() + program.buffers[buffer].offset; }
+
+  std::span<float> floats(int tensor) {
+    const PlacedTensor& placed = program.tensors[tensor];
+    return {static_cast<float*>(at(placed.buffer)), static_cast<size_t>(element_count(placed.stored.shape))};
+  }
+
+  std::vector<KernelCall> bind_calls() {
+    std::vector<KernelCall> calls;
+    for (const Call& call : program.calls) {
+      KernelCall& bound = calls.emplace_back(KernelCall{call.kernel.get(), {}, at(call.shared_scratch)});
+      for (const int tensor : call.tensors) bound.tensors.push_back(at(program.tensors[tensor].buffer));
+    }
+    return calls;
+  }
+
+  std::vector<void*> thread_scratch() {
+    std::vector<void*> areas(plan->threads);
+    for (int thread = 0; thread < plan->threads; ++thread) {
+      areas[thread] = base() + plan->arena_bytes + LS_SLACK + thread * scratch_bytes;
+    }
+    return areas;
+  }
+
+  std::shared_ptr<const Plan> plan;
+  const Program& program;
+  const Graph& graph;
+  int64_t scratch_bytes;
+  std::vector<Line> memory;
+  Schedule schedule;
+  /// Kept apart from the arena, because an output or another state may share the memory of a state's tensor.
+  std::vector<std::vector<float>> carried;
+};
+
+Executor::Executor(std::shared_ptr<const Plan> plan) : state_(std::make_unique<State>(std::move(plan))) {}
+
+Executor::~Executor() = default;
+
+const Plan& Executor::plan() const { return *state_->plan; }
+
+std::span<float> Executor::input(size_t index) { return state_->floats(state_->graph.inputs.at(index).value); }
+
+std::span<const float> Executor::output(size_t index) const {
+  return state_->floats(state_->program.outputs.at(index));
+}
+
+void Executor::run() {
+  State& state = *state_;
+  for (size_t index = 0; index < state.carried.size(); ++index) {
+    std::ranges::copy(state.carried[index], state.floats(state.graph.states[index].previous).begin());
+  }
+  state.schedule.run();
+  for (size_t index = 0; index < state.carried.size(); ++index) {
+    std::ranges::copy(state.floats(state.program.next_states[index]), state.carried[index].begin());
+  }
+}
+
+std::span<const double> Executor::step_ms() const { return state_->schedule.call_ms(); }
+
+double Executor::run_ms() const { return std::accumulate(step_ms().begin(), step_ms().end(), 0.0); }
+
+const void* Executor::stored_data(ValueId value) const {
+  const void* data = state_->at(state_->program.tensors.at(value).buffer);
+  if (!state_->program.keeps_every_tensor || data == nullptr) refuse("This plan does not keep that tensor");
+  return data;
+}
+
+Tensor Executor::read(ValueId value) const {
+  if (const auto& constant = state_->graph.values.at(value).constant) return *constant;
+  const StoredTensor& stored = state_->program.tensors[value].stored;
+  return {state_->graph.shape(value), stored.to_row_major(stored.decode(stored_data(value)))};
+}
+
+void Executor::reset_state() {
+  for (std::vector<float>& values : state_->carried) std::ranges::fill(values, 0);
+}
+
+void Executor::take_state(const Executor& other) {
+  if (&other.state_->graph == &state_->graph) state_->carried = other.state_->carried;
+}
+
+}  // namespace layerscope

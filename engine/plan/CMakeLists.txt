@@ -1,0 +1,1 @@
+layerscope_library(plan PUBLIC layerscope_quantize layerscope_runtime)

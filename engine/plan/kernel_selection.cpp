@@ -1,0 +1,198 @@
+#include "engine/plan/kernel_selection.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "engine/graph/error.h"
+#include "engine/plan/chain_problem.h"
+
+namespace layerscope {
+namespace {
+
+constexpr size_t kLongestChain = 6;
+
+bool is_pure_transpose(const ls_remap& remap, const StoredTensor& from, const StoredTensor& to) {
+  for (size_t axis = 0; axis < to.shape.size(); ++axis) {
+    if (to.shape[axis] != from.shape[remap.source[axis]]) return false;
+    for (int64_t index = 0; index < to.shape[axis]; ++index) {
+      if (remap.indices[axis][index] != index) return false;
+    }
+  }
+  return true;
+}
+
+bool is_same_memory(const ls_layer& layer, const StoredTensor& from, const StoredTensor& to) {
+  if (layer.operation == LS_RESHAPE || layer.operation == LS_CONVERT) return shares_memory_when_reshaped(from, to);
+  return layer.operation == LS_REMAP && is_pure_transpose(layer.as.remap, from, to) &&
+         shares_memory_when_transposed(from, to, layer.as.remap.source);
+}
+
+class KernelSelection {
+ public:
+  KernelSelection(const Graph& graph, LoweredGraph lowered, const SelectionOptions& options, KernelCache& cache)
+      : graph_(graph), nodes_(std::move(lowered.nodes)), options_(options), cache_(cache) {
+    for (size_t index = 0; index < lowered.tensors.size(); ++index) {
+      program_.tensors.push_back({std::move(lowered.tensors[index]), -1, lowered.constants[index]});
+    }
+    uses_.resize(program_.tensors.size());
+    for (const Node& node : nodes_) {
+      for (const int input : node.inputs) ++uses_[input];
+    }
+    for (const Port& output : graph.outputs) ++uses_[output.value];
+    for (const State& state : graph.states) ++uses_[state.next];
+  }
+
+  Program select() && {
+    for (const Port& input : graph_.inputs) give_buffer(input.value);
+    for (const State& state : graph_.states) give_buffer(state.previous);
+    for (size_t next = 0; next < nodes_.size();) next += share_memory(nodes_[next]) ? 1 : add_call(chain_from(next));
+
+    for (const Port& output : graph_.outputs) program_.outputs.push_back(as_plain_floats(output.value));
+    for (const State& state : graph_.states) program_.next_states.push_back(as_plain_floats(state.next));
+    return std::move(program_);
+  }
+
+ private:
+  StoredTensor& stored(int tensor) { return program_.tensors[tensor].stored; }
+
+  int add_buffer(int64_t bytes) {
+    program_.buffers.push_back({bytes});
+    return static_cast<int>(program_.buffers.size()) - 1;
+  }
+
+  int give_buffer(int tensor) {
+    PlacedTensor& placed = program_.tensors[tensor];
+    if (placed.buffer < 0) placed.buffer = add_buffer(placed.stored.bytes());
+    return placed.buffer;
+  }
+
+  std::vector<Node> chain_from(size_t first) const {
+    std::vector<Node> chain{nodes_[first]};
+    for (size_t next = first + 1; options_.fuse && next < nodes_.size() && chain.size() < kLongestChain; ++next) {
+      const std::vector<int>& link = chain.back().outputs;
+      if (link.size() != 1 || uses_[link[0]] != 1 || std::ranges::count(nodes_[next].inputs, link[0]) == 0) break;
+      chain.push_back(nodes_[next]);
+    }
+    return chain;
+  }
+
+  /// Makes the node's output a view of its input, if some layout allows that.
+  bool share_memory(const Node& node, std::initializer_list<ls_layout> layouts = {LS_PLAIN, LS_CHANNELS_LAST}) {
+    StoredTensor view = stored(node.outputs[0]);
+    for (const ls_layout layout : layouts) {
+      view.layout = layout;
+      if (layout == LS_CHANNELS_LAST && view.shape.size() < 3) continue;
+      if (!is_same_memory(node.operation->layer, stored(node.inputs[0]), view)) continue;
+      program_.tensors[node.outputs[0]] = {std::move(view), give_buffer(node.inputs[0])};
+      return true;
+    }
+    return false;
+  }
+
+  int converted(int tensor, const StoredTensor& wanted, int next_layer) {
+    if (stored(tensor) == wanted) return tensor;
+    for (const int earlier : conversions_[tensor]) {
+      if (stored(earlier) == wanted) return earlier;
+    }
+    const auto result = static_cast<int>(program_.tensors.size());
+    program_.tensors.push_back({wanted, -1, program_.tensors[tensor].constant});
+    conversions_[tensor].push_back(result);
+    const Node node{plain_operation(LS_CONVERT), {tensor}, {result}, next_layer, true};
+    if (program_.tensors[result].constant == nullptr && !share_memory(node, {wanted.layout})) add_call({node}, true);
+    return result;
+  }
+
+  int as_plain_floats(int tensor) {
+    const int result = converted(tensor, {stored(tensor).shape}, static_cast<int>(graph_.layers.size()));
+    give_buffer(result);
+    return result;
+  }
+
+  struct Acceptance {
+    const Plugin* plugin;
+    size_t nodes;
+    std::vector<std::vector<ls_layout>> layouts;  ///< for each node: its inputs', then its outputs'
+  };
+
+  Acceptance ask_plugins(const std::vector<Node>& chain) {
+    std::string reasons;
+    for (const Plugin& plugin : options_.plugins) {
+      ChainProblem offer(chain, program_.tensors, options_.threads);
+      ls_problem& problem = offer.problem();
+      const char* reason = "no reason given";
+      Acceptance acceptance{&plugin, static_cast<size_t>(plugin.functions().accept(&problem, &reason))};
+      for (const ls_layer& layer : std::span(problem.layers, acceptance.nodes)) {
+        std::vector<ls_layout>& layouts = acceptance.layouts.emplace_back();
+        for (const int32_t slot : std::span(layer.inputs, layer.input_count + layer.output_count)) {
+          layouts.push_back(problem.tensors[slot].layout);
+        }
+      }
+      if (acceptance.nodes > 0) return acceptance;
+      reasons += concatenate("; ", plugin.name(), ": ", reason);
+    }
+    const size_t layer = std::min<size_t>(chain[0].layer, graph_.layers.size() - 1);
+    refuse("No plugin runs the layer \"", graph_.layers[layer].name, '"', reasons);
+  }
+
+  /// Runs as many of the chain's nodes as one kernel takes, and returns how many those are.
+  size_t add_call(std::vector<Node> chain, bool layouts_are_fixed = false) {
+    Node& first = chain[0];
+    if (first.operation->layer.operation == LS_CONVERT && !layouts_are_fixed) {
+      stored(first.outputs[0]).layout = stored(first.inputs[0]).layout;
+    }
+    const Acceptance acceptance = ask_plugins(chain);
+    chain.resize(acceptance.nodes);
+    for (size_t index = 0; index < chain.size() && !layouts_are_fixed; ++index) {
+      adopt_layouts(chain[index], acceptance.layouts[index], index > 0 ? chain[index - 1].outputs[0] : -1);
+    }
+
+    ChainProblem accepted(chain, program_.tensors, options_.threads);
+    KernelKey key;
+    for (const Node& node : chain) key.operations.push_back(node.operation);
+    for (const int tensor : accepted.tensor_ids()) key.tensors.push_back(stored(tensor));
+    Call call{
+        cache_.find_or_make(chain[0].layer, std::move(key),
+                            [&] { return std::make_shared<PreparedKernel>(*acceptance.plugin, accepted.problem()); }),
+        std::move(chain), accepted.tensor_ids()};
+    give_memory(call);
+    program_.calls.push_back(std::move(call));
+    return acceptance.nodes;
+  }
+
+  void adopt_layouts(Node& node, const std::vector<ls_layout>& layouts, int link) {
+    auto layout = layouts.begin();
+    for (int& input : node.inputs) {
+      StoredTensor wanted = stored(input);
+      wanted.layout = *layout++;
+      if (input != link) input = converted(input, wanted, node.layer);
+    }
+    for (const int output : node.outputs) stored(output).layout = *layout++;
+  }
+
+  void give_memory(Call& call) {
+    for (const int tensor : call.tensors) {
+      const auto links = [&](const Node& node) { return node.outputs[0] == tensor; };
+      if (std::none_of(call.nodes.begin(), call.nodes.end() - 1, links)) give_buffer(tensor);
+    }
+    const ls_kernel_info& info = call.kernel->info();
+    if (info.shared_scratch_bytes > 0) call.shared_scratch = add_buffer(info.shared_scratch_bytes);
+    program_.thread_scratch_bytes = std::max(program_.thread_scratch_bytes, info.thread_scratch_bytes);
+  }
+
+  const Graph& graph_;
+  std::vector<Node> nodes_;
+  const SelectionOptions& options_;
+  KernelCache& cache_;
+  Program program_;
+  std::vector<int> uses_;
+  std::map<int, std::vector<int>> conversions_;
+};
+
+}  // namespace
+
+Program select_kernels(const Graph& graph, LoweredGraph lowered, const SelectionOptions& options, KernelCache& cache) {
+  return KernelSelection(graph, std::move(lowered), options, cache).select();
+}
+
+}  // namespace layerscope

@@ -1,0 +1,94 @@
+#include "engine/plan/plan_summary.h"
+
+#include "engine/graph/cost.h"
+#include "engine/graph/error.h"
+#include "engine/plan/program.h"
+
+namespace layerscope {
+namespace {
+
+/// A file's own codes are kept when they are narrower than what was asked for, and the plan says so.
+Precision precision_used(const Layer& layer, const LayerFormats& formats, const Format& output) {
+  Precision precision = formats.precision;
+  const bool converts = std::holds_alternative<op::Convert>(layer.operation);
+  const Format& input = converts ? output : formats.inputs[0].format;
+  if (converts || already_within(input, precision.activations)) precision.activations = type_of(input);
+  const std::vector<const op::Weights*> weights = weights_of(layer.operation);
+  if (weights.empty()) {
+    precision.weights = precision.activations;
+  } else if (!precision.power_of_two && already_within(weights[0]->given_format, precision.weights)) {
+    precision.weights = type_of(weights[0]->given_format);
+  }
+  return precision;
+}
+
+PlannedLayer planned_layer(const Layer& layer, const LayerFormats& formats, const Format& output,
+                           int64_t output_bytes) {
+  PlannedLayer planned{precision_used(layer, formats, output), formats.inputs[0].format, output};
+  planned.output_bytes = output_bytes;
+  const NumberType& weights = planned.precision.weights;
+  const NumberType& activations = planned.precision.activations;
+  // Integers on one side only are rounded, then multiplied as floats.
+  planned.emulated =
+      weights.is_emulated() || activations.is_emulated() || weights.has_codes() != activations.has_codes();
+  return planned;
+}
+
+std::string precision_label(Precision precision) {
+  precision.weight_fraction_bits = precision.activation_fraction_bits = precision.output_shift = std::nullopt;
+  return to_string(precision);
+}
+
+void name_conversion(const Plan& plan, const Node& node, Step& step) {
+  const Graph& graph = plan.model->graph;
+  const Format& from = plan.program->tensors[node.inputs[0]].stored.format;
+  const Format& to = plan.program->tensors[node.outputs[0]].stored.format;
+  const bool emulates = node.operation->layer.operation == LS_ACTIVATE;
+  const std::string target = emulates ? to_string(plan.layers[node.layer].precision.activations) : to_string(to);
+  const bool reorders = from == to && !emulates;
+  step.next_layer = node.layer;
+  step.name = concatenate(reorders ? "reorder for " : "convert for ",
+                          node.layer < std::ssize(graph.layers) ? graph.layers[node.layer].name : "output");
+  step.precision = reorders ? target : concatenate(to_string(from), " → ", target);
+}
+
+Step step_of(const Call& call, Plan& plan) {
+  const Graph& graph = plan.model->graph;
+  Step step{.kernel = call.kernel->name(), .resident_bytes = call.kernel->info().resident_bytes};
+  std::string last_precision;
+  for (const Node& node : call.nodes) {
+    if (node.is_conversion) continue;
+    PlannedLayer& planned = plan.layers[node.layer];
+    planned.step = static_cast<int>(plan.steps.size());
+    planned.weight_bytes = node.operation->weight_bytes;
+    planned.emulated = planned.emulated || call.kernel->info().emulated != 0;
+
+    const char* separator = step.layers.empty() ? "" : " + ";
+    const std::string precision = precision_label(planned.precision);
+    if (precision != last_precision) step.precision += separator + precision;
+    last_precision = precision;
+    step.name += separator + graph.layers[node.layer].name;
+    step.macs += cost_of(graph, graph.layers[node.layer]).macs;
+    step.layers.push_back(node.layer);
+  }
+  if (step.layers.empty()) {
+    name_conversion(plan, call.nodes[0], step);
+  } else {
+    step.next_layer = step.layers[0];
+  }
+  return step;
+}
+
+}  // namespace
+
+void summarise_program(const EdgeFormats& formats, Plan& plan) {
+  const Graph& graph = plan.model->graph;
+  for (size_t index = 0; index < graph.layers.size(); ++index) {
+    const ValueId output = graph.layers[index].outputs[0];
+    plan.layers.push_back(planned_layer(graph.layers[index], formats.layers[index], formats.stored[output],
+                                        plan.program->tensors[output].stored.bytes()));
+  }
+  for (const Call& call : plan.program->calls) plan.steps.push_back(step_of(call, plan));
+}
+
+}  // namespace layerscope
