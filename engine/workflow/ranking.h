@@ -19,8 +19,11 @@ struct ClassScore {
 /// The number of class scores for each sample in the model's first output; 0 if the model is no classifier.
 int class_count(const Model& model);
 
+/// The same, refusing a model that is no classifier.
+int require_class_count(const Model& model);
+
 /// The best classes of one sample of the first output, best first; none if the model is no classifier. A softmax is
-/// applied unless the model ends in one.
+/// applied unless the model ends in one or in a sigmoid.
 std::vector<ClassScore> top_classes(const Model& model, std::span<const float> output, int count = 5, int sample = 0);
 
 }  // namespace layerscope

@@ -14,10 +14,19 @@ struct Setup {
   Recipe recipe;  ///< empty for "as the file has it"; holds ranges if its layers need them
 };
 
-/// Loads the model, applies the preprocessing, label, precision and recipe options, finds ranges where they are needed
-/// and honours `save_recipe`. Ranges come from the first of: `options.calibration`, the recipe file, `sample_inputs`
-/// (one tensor for each input of the model), calibrate_by_default().
-Setup open_setup(const ModelOptions& options, const Progress& progress = ignore_progress,
-                 const std::vector<Tensor>& sample_inputs = {});
+/// Loads the model with its binding, lent preprocessing and labels.
+std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress = ignore_progress);
+
+/// Applies the preprocessing, precision and recipe options, finds ranges where they are needed and honours
+/// `save_recipe`. Ranges come from the first of: `options.calibration`, the recipe file, `sample_inputs` (one tensor
+/// for each input of the model), calibrate_by_default().
+Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options,
+             const Progress& progress = ignore_progress, const std::vector<Tensor>& sample_inputs = {});
+
+/// Both steps.
+Setup open_setup(const ModelOptions& options, const Progress& progress = ignore_progress);
+
+/// Whether every layer runs at the precision that its file gives it.
+bool is_as_in_file(const Setup& setup);
 
 }  // namespace layerscope
