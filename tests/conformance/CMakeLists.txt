@@ -1,0 +1,1 @@
+layerscope_tests(conformance layerscope_runtime)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/runtime/plugin.h"
+#include "tests/conformance/problem.h"
+
+namespace layerscope::conformance {
+
+struct Outcome {
+  /// For each tensor. Those inside a kernel of several layers stay empty.
+  std::vector<Elements> elements;
+  std::string kernels;
+};
+
+const Plugin& reference_plugin();
+
+/// Runs the layers from `first_layer` on as an engine might, and as awkwardly as the interface allows: on guarded,
+/// poisoned memory, with the problem gone once it is prepared, and with work split and ordered at random by `seed`.
+/// Throws an Error if the plugin refuses a layer or breaks the interface.
+Outcome run_layers(const Plugin& plugin, Problem& problem, uint64_t seed = 0, size_t first_layer = 0);
+
+}  // namespace layerscope::conformance
