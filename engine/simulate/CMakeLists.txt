@@ -1,0 +1,1 @@
+layerscope_library(simulate PUBLIC layerscope_graph)
