@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 /// How figures read in reports, tables and the window.
 namespace layerscope {
@@ -17,8 +16,5 @@ std::string milliseconds_text(double milliseconds);
 std::string sqnr_text(double sqnr_db);
 /// "57.0%" for 0.57.
 std::string percent_text(double share);
-
-/// The text with the user name, password and query of every URL in it removed.
-std::string without_credentials(std::string_view text);
 
 }  // namespace layerscope

@@ -1,0 +1,108 @@
+#include "engine/report/rows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/graph/cost.h"
+
+namespace layerscope {
+namespace {
+
+class RowMaker {
+ public:
+  RowMaker(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db)
+      : plan_(plan), graph_(plan.model->graph), timings_(timings), sqnr_db_(sqnr_db) {}
+
+  Row layer_row(int index) const {
+    const Layer& layer = graph_.layers[index];
+    const PlannedLayer& planned = plan_.layers[index];
+    Row row{.name = layer.name,
+            .kind = layer.kind,
+            .sources = layer.sources,
+            .layer = index,
+            .step = planned.step,
+            .shape = graph_.shape(layer.outputs[0]),
+            .precision = to_string(planned.precision),
+            .emulated = planned.emulated,
+            .kernel = "none",
+            .macs = cost_of(graph_, layer).macs,
+            .weight_bytes = planned.weight_bytes,
+            .output_bytes = planned.output_bytes};
+    if (index < std::ssize(sqnr_db_) && !std::isnan(sqnr_db_[index])) row.sqnr_db = sqnr_db_[index];
+    if (planned.step < 0) return row;
+
+    const Step& step = plan_.steps[planned.step];
+    row.kernel = step.kernel;
+    if (step.layers.empty() || step.layers.front() == index) {
+      row.resident_bytes = step.resident_bytes;
+      row.latency = latency_of_step(planned.step);
+    } else {
+      row.timed_with = graph_.layers[step.layers.front()].name;
+    }
+    return row;
+  }
+
+  Row step_row(int index) const {
+    const Step& step = plan_.steps[index];
+    Row row{.name = step.name,
+            .kind = "conversion",
+            .step = index,
+            .precision = step.precision,
+            .kernel = step.kernel,
+            .macs = step.macs,
+            .resident_bytes = step.resident_bytes,
+            .latency = latency_of_step(index)};
+    for (const int layer : step.layers) add_to_block(layer_row(layer), row);
+    return row;
+  }
+
+ private:
+  Latency latency_of_step(int step) const {
+    return timings_.steps.size() == plan_.steps.size() ? timings_.steps[step] : Latency{};
+  }
+
+  /// A block has the output of its last layer.
+  static void add_to_block(const Row& part, Row& block) {
+    block.kind = block.layer < 0 ? part.kind : "fused block";
+    if (block.layer < 0) block.layer = part.layer;
+    block.sources.insert(block.sources.end(), part.sources.begin(), part.sources.end());
+    block.emulated = block.emulated || part.emulated;
+    block.weight_bytes += part.weight_bytes;
+    block.shape = part.shape;
+    block.output_bytes = part.output_bytes;
+    block.sqnr_db = part.sqnr_db;
+  }
+
+  const Plan& plan_;
+  const Graph& graph_;
+  const Timings& timings_;
+  std::span<const double> sqnr_db_;
+};
+
+}  // namespace
+
+std::vector<Row> layer_rows(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
+  const RowMaker maker(plan, timings, sqnr_db);
+  std::vector<Row> rows;
+  int next_layer = 0;
+  const auto add_layers_before = [&](int64_t end) {
+    while (next_layer < std::min(end, std::ssize(plan.layers))) rows.push_back(maker.layer_row(next_layer++));
+  };
+  for (int step = 0; step < std::ssize(plan.steps); ++step) {
+    if (!plan.steps[step].layers.empty()) continue;
+    add_layers_before(plan.steps[step].next_layer);
+    rows.push_back(maker.step_row(step));
+  }
+  add_layers_before(std::ssize(plan.layers));
+  return rows;
+}
+
+std::vector<Row> step_rows(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
+  const RowMaker maker(plan, timings, sqnr_db);
+  std::vector<Row> rows;
+  rows.reserve(plan.steps.size());
+  for (int step = 0; step < std::ssize(plan.steps); ++step) rows.push_back(maker.step_row(step));
+  return rows;
+}
+
+}  // namespace layerscope
