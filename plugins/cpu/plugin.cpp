@@ -15,6 +15,34 @@ struct Family {
 
 Family family_of(ls_operation operation) {
   switch (operation) {
+    case LS_POOL:
+      return {arrange_channels_last, prepare_pool};
+    case LS_ELEMENTWISE:
+      return {arrange_by_majority, prepare_elementwise};
+    case LS_ACTIVATE:
+      return {arrange_like_input, prepare_activate};
+    case LS_SCALE_SHIFT:
+      return {arrange_like_input, prepare_scale_shift};
+    case LS_CONVERT:
+      return {arrange_nothing, prepare_convert};
+    case LS_RESHAPE:
+      return {arrange_nothing, prepare_reshape};
+    case LS_REMAP:
+      return {arrange_remap, prepare_remap};
+    case LS_CONCAT:
+      return {arrange_by_majority, prepare_concat};
+    case LS_GATHER:
+      return {arrange_plain, prepare_gather};
+    case LS_INTERPOLATE:
+      return {arrange_channels_last, prepare_interpolate};
+    case LS_REDUCE:
+      return {arrange_for_axes, prepare_reduce};
+    case LS_SOFTMAX:
+      return {arrange_for_axes, prepare_softmax};
+    case LS_LAYER_NORM:
+      return {arrange_for_axes, prepare_layer_norm};
+    case LS_LRN:
+      return {arrange_channels_last, prepare_lrn};
     default:
       return {};
   }
@@ -30,7 +58,18 @@ int32_t accept(ls_problem* problem, const char** reason) {
   return 1;
 }
 
-KernelPointer prepare(const ls_problem& problem) { return family_of(problem.layers->operation).prepare(problem); }
+/// Spares every kernel the case of an output without elements.
+class Nothing : public kit::Kernel {
+ public:
+  Nothing() { name = "nothing"; }
+  void run(const ls_buffers& /*buffers*/, int /*phase*/, int64_t /*first_item*/, int64_t /*end_item*/) const override {}
+};
+
+KernelPointer prepare(const ls_problem& problem) {
+  const int last_output = problem.layers->output_count - 1;
+  if (kit::element_count(output_of(problem, last_output)) == 0) return std::make_unique<Nothing>();
+  return family_of(problem.layers->operation).prepare(problem);
+}
 
 }  // namespace
 }  // namespace layerscope::cpu

@@ -19,4 +19,14 @@ AxisTable::AxisTable(const ls_tensor& tensor, int axis, int64_t count, const flo
   }
 }
 
+void AxisTable::apply(const float* values, int64_t position, int64_t count, float* results) const {
+  for (int64_t done = 0; done < count;) {
+    const Run run = at(position + done);
+    const int64_t length = std::min(count - done, run.length);
+    generate(results + done, length,
+             [=](int64_t index) { return load(values + done + index) * run.factor(index) + run.term(index); });
+    done += length;
+  }
+}
+
 }  // namespace layerscope::cpu

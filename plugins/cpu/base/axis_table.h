@@ -41,6 +41,9 @@ class AxisTable {
     return {&factors_[start], &terms_[start], 0, stride_ - position % stride_};
   }
 
+  /// Writes value * factor + term for a run, which may be in place.
+  void apply(const float* values, int64_t position, int64_t count, float* results) const;
+
  private:
   /// Where entries change often there is one for each element of a period and a block; otherwise a vector for each.
   bool unrolled() const { return count_ > 1 && stride_ < 32; }

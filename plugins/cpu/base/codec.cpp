@@ -55,6 +55,12 @@ Decoder::Decoder(const ls_tensor& tensor)
       row_length_(kit::row_length(tensor)),
       table_(format_table(tensor, false)) {}
 
+Decoder Decoder::unscaled(ls_tensor tensor) {
+  const std::vector<float> ones(kit::has_codes(tensor.format) ? tensor.format.count : 0, 1.0F);
+  tensor.format.scale = ones.data();
+  return Decoder(tensor);
+}
+
 void Decoder::decode(const void* data, int64_t position, int64_t count, float* values) const {
   switch (element_) {
     case LS_F32:

@@ -51,8 +51,12 @@ struct Writer {
 class Decoder {
  public:
   explicit Decoder(const ls_tensor& tensor);
+  /// One that gives code − zero, or floats as they are.
+  static Decoder unscaled(ls_tensor tensor);
 
   ls_element element() const { return element_; }
+  /// Its factors are scales, and its terms zero points.
+  const AxisTable& table() const { return table_; }
 
   void decode(const void* data, int64_t position, int64_t count, float* values) const;
 

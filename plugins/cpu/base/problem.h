@@ -32,6 +32,14 @@ inline bool same_format(const ls_format& a, const ls_format& b) {
   return same_codes(a, b) && (!kit::is_per_channel(a) || a.axis == b.axis);
 }
 
+/// The format of `count` indices along the axis of one that has a scale for each.
+inline ls_format slice_of(ls_format format, int64_t first, int64_t count) {
+  format.scale += first;
+  if (format.element != LS_BIT) format.zero += first;
+  format.count = static_cast<int32_t>(count);
+  return format;
+}
+
 /// The tensors of a problem's first layer.
 inline ls_tensor& input_of(const ls_problem& problem, int index = 0) {
   return problem.tensors[problem.layers->inputs[index]];

@@ -2,5 +2,40 @@
 
 #include "base/problem.h"
 
-/// The kernels that take one layer. `arrange_…` sets the layouts that `prepare_…` needs.
-namespace layerscope::cpu {}  // namespace layerscope::cpu
+/// The kernels that take one layer. Each `prepare_…` needs the layouts that one of the `arrange_…` sets.
+namespace layerscope::cpu {
+
+void arrange_nothing(const ls_problem& problem);
+void arrange_like_input(const ls_problem& problem);
+void arrange_plain(const ls_problem& problem);
+void arrange_channels_last(const ls_problem& problem);
+/// All tensors take the layout that most of the input has, unless theirs is the same in memory.
+void arrange_by_majority(const ls_problem& problem);
+/// Keeps the input's layout if the layer's axes are neighbours in it.
+void arrange_for_axes(const ls_problem& problem);
+/// Keeps the innermost axis innermost if a layout allows it.
+void arrange_remap(const ls_problem& problem);
+
+KernelPointer prepare_activate(const ls_problem& problem);
+KernelPointer prepare_concat(const ls_problem& problem);
+KernelPointer prepare_convert(const ls_problem& problem);
+KernelPointer prepare_elementwise(const ls_problem& problem);
+KernelPointer prepare_gather(const ls_problem& problem);
+KernelPointer prepare_interpolate(const ls_problem& problem);
+KernelPointer prepare_layer_norm(const ls_problem& problem);
+KernelPointer prepare_lrn(const ls_problem& problem);
+KernelPointer prepare_pool(const ls_problem& problem);
+KernelPointer prepare_reduce(const ls_problem& problem);
+KernelPointer prepare_remap(const ls_problem& problem);
+KernelPointer prepare_reshape(const ls_problem& problem);
+KernelPointer prepare_scale_shift(const ls_problem& problem);
+KernelPointer prepare_softmax(const ls_problem& problem);
+
+// Special cases of those, which give null where they do not apply.
+
+/// An activation or element-wise operation from packed bits to packed bits.
+KernelPointer prepare_bit_logic(const ls_problem& problem);
+/// A sum or mean of fp32 or LS_U8 over outer axes, as in global average pooling.
+KernelPointer prepare_column_sum(const ls_problem& problem);
+
+}  // namespace layerscope::cpu

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <layerscope/arithmetic.h>
+
+#include <cstdint>
+#include <functional>
+#include <numeric>
+
+#include "base/codec.h"
+#include "base/vector_math.h"
+#include "layers/range_kernel.h"
+#include "layers/sums.h"
+
+/// A fiber is the elements that a reduction, a softmax or a layer norm takes together. Those are written once, over
+/// two kinds of bundle with the same members, whose vectors run along one fiber or across neighbouring ones.
+/// A `term` is a function from an index of the bundle to a vector. Every lane of a result belongs to its own fiber.
+namespace layerscope::cpu {
+
+inline ls_axes axes_of(const ls_layer& layer) {
+  if (layer.operation == LS_REDUCE) return layer.as.reduce.axes;
+  return layer.operation == LS_SOFTMAX ? layer.as.softmax.axes : layer.as.layer_norm.axes;
+}
+
+/// A tensor in memory as [outer, length, inner], with fibers along the middle axis.
+struct FiberShape {
+  int64_t outer;
+  int64_t length;
+  int64_t inner;
+
+  explicit FiberShape(const ls_problem& problem);
+};
+
+struct AlongFiber {
+  const float* values;
+  float* results;
+  int64_t length;
+
+  HWY_INLINE Floats value(int64_t index) const { return load(values + index); }
+  HWY_INLINE Floats result(int64_t index) const { return load(results + index); }
+  HWY_INLINE void put(int64_t index, Floats vector) const { store(vector, results + index, length - index); }
+  HWY_INLINE void put_reduced(Floats vector) const { *results = hn::GetLane(vector); }
+  /// Of an array with an entry for each element of a fiber.
+  HWY_INLINE static Floats entry(const float* array, int64_t index) { return load(array + index); }
+  HWY_INLINE static Floats position(int64_t index) { return to_floats(hn::Iota(kInts, static_cast<int32_t>(index))); }
+
+  template <typename Visit>
+  HWY_INLINE void for_each(Visit visit) const {
+    for (int64_t index = 0; index < length; index += kLanes) visit(index);
+  }
+
+  /// Skips NaN.
+  template <typename Term>
+  HWY_INLINE Floats largest(Term term) const {
+    Floats best = splat(-kit::kInfinity);
+    for_each([&](int64_t index) { best = greater_of(inside(index, term(index), best), best); });
+    return hn::MaxOfLanes(kFloats, best);
+  }
+
+  template <typename Term>
+  HWY_INLINE Floats interleaved_sum(Term term) const {
+    float partial[kit::kPartialSums];
+    for (int64_t lane = 0; lane < kit::kPartialSums; lane += kLanes) {
+      Floats sum = splat(0.0F);
+      for (int64_t index = lane; index < length; index += kit::kPartialSums)
+        sum += inside(index, term(index), splat(0.0F));
+      store(sum, partial + lane);
+    }
+    return splat(kit::fold_partial_sums(partial));
+  }
+
+  HWY_INLINE Floats exact_sum() const {
+    ExactSum sum;
+    for_each([&](int64_t index) { sum.add(inside(index, value(index), splat(0.0F))); });
+    return sum.total();
+  }
+
+  /// Its order is defined, so no vector can help.
+  HWY_INLINE Floats product() const { return splat(std::accumulate(values, values + length, 1.0F, std::multiplies())); }
+
+ private:
+  HWY_INLINE Floats inside(int64_t index, Floats vector, Floats beyond) const {
+    return HWY_LIKELY(length - index >= kLanes) ? vector
+                                                : hn::IfThenElse(hn::FirstN(kFloats, length - index), vector, beyond);
+  }
+};
+
+struct AcrossFibers {
+  const float* values;
+  float* results;
+  int64_t length;
+  int64_t stride;  ///< of both arrays
+  int64_t fibers;  ///< from the first lane on; there may be more than lanes
+
+  HWY_INLINE Floats value(int64_t index) const { return load(values + index * stride); }
+  HWY_INLINE Floats result(int64_t index) const { return load(results + index * stride); }
+  HWY_INLINE void put(int64_t index, Floats vector) const { store(vector, results + index * stride, fibers); }
+  HWY_INLINE void put_reduced(Floats vector) const { put(0, vector); }
+  HWY_INLINE static Floats entry(const float* array, int64_t index) { return splat(array[index]); }
+  HWY_INLINE static Floats position(int64_t index) { return splat(static_cast<float>(index)); }
+
+  template <typename Visit>
+  HWY_INLINE void for_each(Visit visit) const {
+    for (int64_t index = 0; index < length; ++index) visit(index);
+  }
+
+  template <typename Term>
+  HWY_INLINE Floats largest(Term term) const {
+    Floats best = splat(-kit::kInfinity);
+    for_each([&](int64_t index) { best = greater_of(term(index), best); });
+    return best;
+  }
+
+  template <typename Term>
+  HWY_INLINE Floats interleaved_sum(Term term) const {
+    return kit::interleaved_sum<VectorMath>(length, term);
+  }
+
+  HWY_INLINE Floats exact_sum() const {
+    ExactSum sum;
+    for_each([&](int64_t index) { sum.add(value(index)); });
+    return sum.result();
+  }
+
+  HWY_INLINE Floats product() const {
+    Floats product = splat(1.0F);
+    for_each([&](int64_t index) { product *= value(index); });
+    return product;
+  }
+};
+
+/// Decodes tiles of whole fibers, has each bundle in them computed, and encodes the results.
+class FiberKernel : public RangeKernel {
+ protected:
+  /// `element_work` counts as kItemWork does.
+  FiberKernel(const ls_problem& problem, const char* kernel_name, int64_t element_work);
+
+  virtual const Decoder& decoder() const = 0;
+  virtual void compute(AlongFiber bundle) const = 0;
+  virtual void compute(AcrossFibers bundle) const = 0;
+  /// May change a run of results before it is encoded.
+  virtual void finish(float* /*results*/, int64_t /*position*/, int64_t /*count*/) const {}
+
+  int64_t fiber_length() const { return shape_.length; }
+
+ private:
+  void run_range(const ls_buffers& buffers, int64_t first, int64_t end) const final;
+  void run_slabs(const ls_buffers& buffers, int64_t first, int64_t count) const;
+  void run_columns(const ls_buffers& buffers, int64_t slab, int64_t first, int64_t count) const;
+  void compute_columns(const float* values, float* results, int64_t count) const;
+  void write(const ls_buffers& buffers, float* results, int64_t position, int64_t count) const;
+
+  FiberShape shape_;
+  int64_t result_length_;
+  Encoder encoder_;
+  int64_t tile_columns_;
+  int64_t tile_slabs_;
+  Scratch<float> values_;
+  Scratch<float> results_;
+};
+
+}  // namespace layerscope::cpu

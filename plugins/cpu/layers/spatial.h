@@ -1,0 +1,18 @@
+#pragma once
+
+#include <layerscope/plugin.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace layerscope::cpu {
+
+/// Depth, height and width; axes that the tensor lacks come first, with size 1.
+inline std::array<int64_t, 3> spatial_sizes(const ls_tensor& tensor) {
+  std::array<int64_t, 3> sizes{1, 1, 1};
+  std::copy(tensor.shape + 2, tensor.shape + tensor.rank, sizes.end() - (tensor.rank - 2));
+  return sizes;
+}
+
+}  // namespace layerscope::cpu
