@@ -3,6 +3,7 @@
 #include <csignal>
 #include <set>
 
+#include "engine/platform/machine.h"
 #include "tests/conformance/cases.h"
 #include "tests/conformance/compare.h"
 #include "tests/conformance/harness.h"
@@ -54,6 +55,8 @@ class ConformanceTest : public QObject {
   void initTestCase() {
     for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) std::signal(signal, report_crash);
   }
+
+  void finds_a_build_for_every_instruction_set() { QCOMPARE(plugins_.size(), supported_instruction_sets().size() + 1); }
 
   void has_cases_for_every_operation() {
     std::set<ls_operation> covered;

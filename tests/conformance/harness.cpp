@@ -139,7 +139,7 @@ class Harness {
     for (const ls_layer& layer : layers) {
       for (const int32_t input : inputs_of(layer)) {
         const bool stays_in_kernel = &layer != layers.data() && input == (&layer - 1)->outputs[0];
-        if (stays_in_kernel) continue;
+        if (stays_in_kernel || pointers[input] != nullptr) continue;
         const GuardedMemory& memory = memory_.emplace_back(kit::byte_size(tensors_[input]));
         write_elements(tensors_[input], outcome_.elements[input], memory.data());
         memory.make_read_only();

@@ -10,7 +10,7 @@ namespace {
 void add_dense(Generator& generator, int input, int64_t outputs, bool extreme) {
   Sizes shape = generator.problem.shape(input);
   const int64_t columns = std::exchange(shape.back(), outputs);
-  finish_weighted(generator, {.operation = LS_DENSE}, input, shape, columns, extreme);
+  finish_weighted(generator, {.operation = LS_DENSE}, input, shape, columns, {.extreme = extreme});
 }
 
 void any_dense(Generator& generator) {

@@ -131,15 +131,13 @@ void aim_at_codes(Generator& generator, Weighted layer, const ls_format& format)
   layer.epilogue.residual_multiplier = times(problem, layer.epilogue.residual_multiplier, reciprocals);
 }
 
-int add_residual(Generator& generator, ls_epilogue& epilogue, const Sizes& shape, int channel_axis) {
-  const int residual = generator.input(shape, generator.next_family(), channel_axis);
+const float* residual_multipliers(Generator& generator, int residual, int64_t channels) {
   const ls_format& format = generator.problem.tensors[residual].format;
-  std::vector<float> multipliers = generator.random.reals(shape[channel_axis], 0.5F, 1);
+  std::vector<float> multipliers = generator.random.reals(channels, 0.5F, 1);
   for (size_t channel = 0; channel < multipliers.size() && kit::has_codes(format); ++channel) {
     multipliers[channel] *= kit::scale_of(format, static_cast<int64_t>(channel));
   }
-  epilogue.residual_multiplier = generator.problem.keep(multipliers);
-  return residual;
+  return generator.problem.keep(multipliers);
 }
 
 ls_epilogue random_epilogue(Generator& generator, int64_t channels, bool exact, Family output) {
@@ -179,8 +177,9 @@ int extreme_input(Generator& generator, const Sizes& shape) {
 }
 
 int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes& shape, int64_t columns,
-                    bool extreme) {
+                    const WeightedOptions& options) {
   Problem& problem = generator.problem;
+  const bool extreme = options.extreme;
   const int channel_axis = layer.operation == LS_DENSE ? static_cast<int>(shape.size()) - 1 : 1;
   const RandomProduct made = random_product(generator, problem.tensors[input].format, problem.elements[input],
                                             shape[channel_axis], columns, extreme);
@@ -191,7 +190,11 @@ int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes
   parts.product = made.product;
   parts.epilogue = random_epilogue(generator, shape[channel_axis], made.exact && inherited == 0, family);
   std::vector<int32_t> inputs{input};
-  if (generator.random.one_in(4)) inputs.push_back(add_residual(generator, parts.epilogue, shape, channel_axis));
+  if (options.residual || generator.random.one_in(4)) {
+    inputs.push_back(options.residual ? *options.residual
+                                      : generator.input(shape, generator.next_family(), channel_axis));
+    parts.epilogue.residual_multiplier = residual_multipliers(generator, inputs[1], shape[channel_axis]);
+  }
 
   // Errors of different inputs are independent, so they grow with the weights' norm and not with their sum.
   const float rounding = made.exact ? 0 : kSumError * (made.absolute_sum * generator.magnitude(input) + 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "tests/conformance/generator.h"
 
 /// Random weights and epilogues.
@@ -21,9 +23,15 @@ RandomProduct random_product(Generator& generator, const ls_format& format, cons
 /// An input whose codes lie nearly all at the end that is furthest from the zero point.
 int extreme_input(Generator& generator, const Sizes& shape);
 
+struct WeightedOptions {
+  bool extreme = false;
+  /// A tensor of the output's shape to add. Without one, some layers get a new input for that.
+  std::optional<int32_t> residual;
+};
+
 /// Completes a convolution or dense layer on `input` with weights, perhaps a residual, an activation and an output
 /// format, and adds it.
 int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes& shape, int64_t columns,
-                    bool extreme = false);
+                    const WeightedOptions& options = {});
 
 }  // namespace layerscope::conformance

@@ -63,14 +63,15 @@ int any_dimensions(Random& random) { return random.pick({1, 2, 2, 2, 3}); }
 
 int feature_map(Generator& generator, const Sizes& shape) { return generator.input(shape, generator.family, 1); }
 
-int convolve(Generator& generator, int input, int64_t outputs, const ls_convolution& settings, bool extreme = false) {
+int convolve(Generator& generator, int input, int64_t outputs, const ls_convolution& settings,
+             const WeightedOptions& options = {}) {
   const Sizes from = generator.problem.shape(input);
   const ls_window& window = settings.window;
   Sizes shape = swept_shape(from, window, settings.transposed != 0 ? Sweep::Transposed : Sweep::Whole);
   shape[1] = outputs;
   const int64_t columns = from[1] / settings.groups * window.kernel[0] * window.kernel[1] * window.kernel[2];
   return finish_weighted(generator, {.operation = LS_CONVOLUTION, .as = {.convolution = settings}}, input, shape,
-                         columns, extreme);
+                         columns, options);
 }
 
 int convolve_square(Generator& generator, int input, int64_t outputs, int kernel, int stride = 1, int groups = 1) {
@@ -134,7 +135,8 @@ void extreme_convolution(Generator& generator) {
   const int groups = random.one_in(3) ? channels : 1;
   const int input = extreme_input(generator, map_shape(random, channels, 2, 60));
   const ls_window window = square_window(random.pick({1, 3, 3, 5}), 1);
-  convolve(generator, input, groups > 1 ? channels : random.size(40), {.window = window, .groups = groups}, true);
+  convolve(generator, input, groups > 1 ? channels : random.size(40), {.window = window, .groups = groups},
+           {.extreme = true});
 }
 
 int convolve_picture(Generator& generator, int picture) {
@@ -183,16 +185,23 @@ void stem(Generator& generator) {
   add_pool(generator, features, pool, random.pick({Sweep::Whole, Sweep::Whole, Sweep::RoundUp}));
 }
 
-/// 1×1, depthwise and 1×1, or the first or last two of them.
+/// 1×1, depthwise and 1×1, or the first or last two of them. The last may add the block's input.
 void inverted_bottleneck(Generator& generator) {
   Random& random = generator.random;
   const int omitted = random.between(0, 5);
   const int wide = random.size(150);
-  int tensor = feature_map(generator, map_shape(random, omitted == 0 ? wide : random.size(40), 2, 500));
-  if (omitted != 0) tensor = convolve_square(generator, tensor, wide, 1);
+  const int narrow = omitted == 0 ? wide : random.size(40);
+  const int input = feature_map(generator, map_shape(random, narrow, 2, 500));
+  int tensor = omitted == 0 ? input : convolve_square(generator, input, wide, 1);
   const int kernel = random.pick({3, 3, 5});
-  tensor = convolve_square(generator, tensor, wide, kernel, random.between(1, 2), wide);
-  if (omitted != 1) convolve_square(generator, tensor, random.size(40), 1);
+  const int stride = random.between(1, 2);
+  tensor = convolve_square(generator, tensor, wide, kernel, stride, wide);
+  if (omitted == 1) return;
+  if (stride == 1 && !random.one_in(3)) {
+    convolve(generator, tensor, narrow, {.window = kUnitWindow, .groups = 1}, {.residual = input});
+  } else {
+    convolve_square(generator, tensor, random.size(40), 1);
+  }
 }
 
 }  // namespace
