@@ -111,7 +111,8 @@ ls_format Generator::fit(Family kind, const Sizes& shape, const Elements& values
     if (powers_of_two) scale = std::exp2(std::round(std::log2(scale)));
     const int32_t zero = std::min(format.lowest + static_cast<int32_t>(-low / scale), format.highest);
     scales.push_back(scale);
-    zeros.push_back(symmetric || format.element == LS_BIT ? 0 : zero);
+    const bool zero_has_no_code = zero == format.lowest && zero > 0 && random.one_in(2);
+    zeros.push_back(symmetric || format.element == LS_BIT ? 0 : zero - (zero_has_no_code ? 1 : 0));
   }
   return problem.codes(format.element, format.lowest, format.highest, scales, zeros, format.axis);
 }

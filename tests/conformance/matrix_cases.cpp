@@ -18,7 +18,8 @@ void any_dense(Generator& generator) {
   auto shape =
       random.pick<Sizes>({{}, {1}, {1}, {random.size(40)}, {random.between(1, 2), random.size(20)}, {2, 3, 2}});
   shape.push_back(random.size(random.one_in(6) ? 2100 : 200));
-  const int input = generator.input(shape, generator.family, static_cast<int>(shape.size()) - 1);
+  const int axis = random.one_in(4) ? kAnyAxis : static_cast<int>(shape.size()) - 1;
+  const int input = generator.input(shape, generator.family, axis);
   add_dense(generator, input, random.size(140), false);
 }
 

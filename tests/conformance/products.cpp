@@ -116,8 +116,12 @@ void aim_at_codes(Generator& generator, Weighted layer, const ls_format& format)
   for (int64_t channel = 0; channel < layer.product.weights.rows; ++channel) {
     const float reciprocal = reciprocals.emplace_back(1 / kit::scale_of(format, channel));
     const int32_t zero = kit::zero_of(format, channel);
-    low.push_back(std::max(layer.epilogue.low[channel] * reciprocal, static_cast<float>(format.lowest - zero)));
-    high.push_back(std::min(layer.epilogue.high[channel] * reciprocal, static_cast<float>(format.highest - zero)));
+    const auto in_steps = [&](float bound) {
+      return std::clamp(bound * reciprocal, static_cast<float>(format.lowest - zero),
+                        static_cast<float>(format.highest - zero));
+    };
+    low.push_back(in_steps(layer.epilogue.low[channel]));
+    high.push_back(in_steps(layer.epilogue.high[channel]));
   }
   layer.epilogue.low = problem.keep(low);
   layer.epilogue.high = problem.keep(high);
@@ -181,8 +185,11 @@ int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes
   Problem& problem = generator.problem;
   const bool extreme = options.extreme;
   const int channel_axis = layer.operation == LS_DENSE ? static_cast<int>(shape.size()) - 1 : 1;
-  const RandomProduct made = random_product(generator, problem.tensors[input].format, problem.elements[input],
-                                            shape[channel_axis], columns, extreme);
+  ls_format summed = problem.tensors[input].format;
+  // Only scales along the channels can become part of integer weights.
+  if (kit::is_per_channel(summed) && summed.axis != channel_axis) summed = {LS_F32};
+  const RandomProduct made =
+      random_product(generator, summed, problem.elements[input], shape[channel_axis], columns, extreme);
   const Family family =
       extreme ? generator.random.pick({Family::Fp32, Family::Int16, Family::Int8}) : generator.next_family();
   const float inherited = generator.uncertainty(input);

@@ -61,7 +61,9 @@ Sizes map_shape(Random& random, int64_t channels, int spatial_axes, int64_t pixe
 
 int any_dimensions(Random& random) { return random.pick({1, 2, 2, 2, 3}); }
 
-int feature_map(Generator& generator, const Sizes& shape) { return generator.input(shape, generator.family, 1); }
+int feature_map(Generator& generator, const Sizes& shape) {
+  return generator.input(shape, generator.family, generator.random.one_in(8) ? kAnyAxis : 1);
+}
 
 int convolve(Generator& generator, int input, int64_t outputs, const ls_convolution& settings,
              const WeightedOptions& options = {}) {
