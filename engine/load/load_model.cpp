@@ -36,10 +36,7 @@ Model read_lender(const std::string& name, const Progress& progress) {
 }
 
 void borrow_preprocessing(Model& model, const Model& lender) {
-  model.preprocessing = lender.preprocessing;
-  std::erase_if(model.notes, [](const std::string& note) {
-    return describe::lower_case(note).find("preprocessing") != std::string::npos;
-  });
+  replace_preprocessing(model, lender.preprocessing);
   model.notes.push_back("Preprocessing is that of " + lender.name + '.');
 }
 
@@ -66,6 +63,13 @@ std::shared_ptr<const Model> load_model(const std::string& name_or_path, const L
   choose_labels(model, lender, options.labels_file);
   simplify(model.graph);
   return std::make_shared<const Model>(std::move(model));
+}
+
+void replace_preprocessing(Model& model, const Preprocessing& preprocessing) {
+  model.preprocessing = preprocessing;
+  std::erase_if(model.notes, [](const std::string& note) {
+    return describe::lower_case(note).find("preprocessing") != std::string::npos;
+  });
 }
 
 }  // namespace layerscope

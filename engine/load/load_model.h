@@ -20,4 +20,7 @@ struct LoadOptions {
 std::shared_ptr<const Model> load_model(const std::string& name_or_path, const LoadOptions& options = {},
                                         const Progress& progress = ignore_progress);
 
+/// Replaces the preprocessing and drops the notes that spoke of the old one.
+void replace_preprocessing(Model& model, const Preprocessing& preprocessing);
+
 }  // namespace layerscope
