@@ -15,6 +15,7 @@ struct Evaluation {
   double top5 = 0;
   double agreement = 0;  ///< the same best class as the model as its file has it: fp32, unless the file is quantised
   double baseline_top1 = 0;
+  std::string matched_by;               ///< how folder names became classes
   std::vector<std::string> unreadable;  ///< one message for each file that was left out
 };
 

@@ -1,0 +1,117 @@
+#include "engine/workflow/profile.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "engine/execute/difference.h"
+#include "engine/simulate/simulate.h"
+#include "engine/vision/preprocess.h"
+#include "engine/vision/sampling.h"
+#include "engine/workflow/layer_error.h"
+#include "engine/workflow/ranking.h"
+#include "engine/workflow/samples.h"
+
+namespace layerscope {
+namespace {
+
+/// At least `fewest` runs and at most `most`; between the two, as many as start within `milliseconds`.
+struct RunBudget {
+  int fewest = 0;
+  int most = 0;
+  double milliseconds = 0;
+
+  bool allows(int runs, double spent_ms) const { return runs < fewest || (runs < most && spent_ms < milliseconds); }
+};
+
+constexpr RunBudget kWarmUp{.fewest = 2, .most = 50, .milliseconds = 200};
+constexpr RunBudget kDefaultRuns{.fewest = 5, .most = 100, .milliseconds = 3000};
+
+/// Fills the executor's inputs and says with what.
+std::string feed(const Model& model, const std::string& source, Executor& executor) {
+  if (source.empty() && !picture_input(model)) {
+    for (size_t index = 0; index < model.graph.inputs.size(); ++index) {
+      fill_with_noise(model.graph.inputs[index].type, executor.input(index), index);
+    }
+    return "seeded noise";
+  }
+  const ImageInput input = require_picture_input(model);
+  const auto write = [&](const Frame& frame) { preprocess(frame, model.preprocessing, input, executor.input()); };
+  return sample_frames(source.empty() ? bundled_samples_for(model) : source, 1, write);
+}
+
+/// Each timed run is `repeats` runs of the executor.
+Timings time_runs(Executor& executor, int64_t repeats, const RunBudget& budget, const Progress& progress) {
+  TimingLog log(budget.most);
+  std::vector<double> step_ms(executor.plan().steps.size());
+  double spent_ms = 0;
+  for (int run = 0; budget.allows(run, spent_ms); ++run) {
+    progress("Profiling", run, budget.most);
+    std::ranges::fill(step_ms, 0);
+    double run_ms = 0;
+    for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+      executor.run();
+      std::ranges::transform(step_ms, executor.step_ms(), step_ms.begin(), std::plus());
+      run_ms += executor.run_ms();
+    }
+    log.record(step_ms, run_ms);
+    spent_ms += run_ms;
+  }
+  return log.timings();
+}
+
+struct ErrorAgainstFile {
+  std::vector<double> layers_db;
+  std::optional<double> output_db;
+};
+
+ErrorAgainstFile measure_error(Planner& planner, const Setup& setup, Executor& fed) {
+  Executor exact(planner.plan({}, PlanPurpose::InspectTensors));
+  Executor approximate(planner.plan(setup.recipe, PlanPurpose::InspectTensors));
+  for (Executor* executor : {&exact, &approximate}) {
+    for (size_t index = 0; index < setup.model->graph.inputs.size(); ++index) {
+      std::ranges::copy(fed.input(index), executor->input(index).begin());
+    }
+    executor->run();
+  }
+  return {layer_sqnr_db(exact, approximate), sqnr_db(exact.output(), approximate.output())};
+}
+
+void count_repeats(Report& report, int64_t repeats, int64_t own_batch) {
+  for (std::vector<Row>* rows : {&report.layers, &report.steps}) {
+    for (Row& row : *rows) row.macs *= repeats;
+  }
+  report.notes.push_back(concatenate("The model's batch is fixed at ", own_batch, ", so times and MACs are those of ",
+                                     repeats, " runs in a row"));
+}
+
+}  // namespace
+
+Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOptions& options,
+               const Progress& progress) {
+  const Model& model = *setup.model;
+  Planner planner(setup.model, engine);
+  Executor executor(planner.plan(setup.recipe, options.fuse_blocks ? PlanPurpose::Speed : PlanPurpose::TimeEachLayer));
+  const std::string source = feed(model, options.source, executor);
+
+  const int64_t own_batch = batch_size(model);
+  const int64_t repeats = model.free_batch ? 1 : (options.batch + own_batch - 1) / own_batch;
+  const RunBudget budget = options.runs > 0 ? RunBudget{options.runs, options.runs} : kDefaultRuns;
+  const Timings warm_up = time_runs(executor, 1, kWarmUp, ignore_progress);
+  const Timings timings = time_runs(executor, repeats, budget, progress);
+
+  const bool has_error = options.measure_error && !is_as_in_file(setup);
+  const ErrorAgainstFile error = has_error ? measure_error(planner, setup, executor) : ErrorAgainstFile{};
+
+  Report report = make_report(executor.plan(), timings, error.layers_db);
+  report.method = concatenate(timings.total.runs, " runs after ", warm_up.total.runs, " warm-up runs");
+  report.source = source;
+  report.output_sqnr_db = error.output_db;
+  for (const ClassScore& entry : top_classes(model, executor.output())) {
+    report.top.push_back({entry.index, entry.label, entry.score});
+  }
+  if (options.target) report.simulation = simulate(executor.plan(), *options.target);
+  if (repeats > 1) count_repeats(report, repeats, own_batch);
+  return report;
+}
+
+}  // namespace layerscope

@@ -1,0 +1,88 @@
+#include "engine/workflow/setup.h"
+
+#include <algorithm>
+
+#include "engine/load/load_model.h"
+#include "engine/vision/preprocess.h"
+#include "engine/workflow/ranges.h"
+#include "engine/workflow/recipe_file.h"
+
+namespace layerscope {
+namespace {
+
+Preprocessing edited(const Preprocessing& base, const PreprocessingEdits& edits) {
+  return {.fit = edits.fit.value_or(base.fit),
+          .crop_fraction = edits.crop_fraction.value_or(base.crop_fraction),
+          .filter = edits.filter.value_or(base.filter),
+          .channel_order = edits.channel_order.value_or(base.channel_order),
+          .invert = edits.invert.value_or(base.invert),
+          .pixel_divisor = edits.pixel_divisor.value_or(base.pixel_divisor),
+          .mean = edits.mean.value_or(base.mean),
+          .deviation = edits.deviation.value_or(base.deviation)};
+}
+
+std::shared_ptr<const Model> with_preprocessing(const Model& model, const Preprocessing& preprocessing) {
+  validate(preprocessing);
+  auto changed = std::make_shared<Model>(model);
+  if (preprocessing != model.preprocessing) replace_preprocessing(*changed, preprocessing);
+  return changed;
+}
+
+std::shared_ptr<const Calibration> find_ranges(const std::shared_ptr<const Model>& model, const ModelOptions& options,
+                                               const Progress& progress, const std::vector<Tensor>& sample_inputs) {
+  // Float sums differ in their last bits between plugins and instruction sets. Measuring ranges with the default ones
+  // keeps integer results the same whichever the user picks.
+  Planner planner(model, {.threads = options.engine.threads});
+  if (!options.calibration.empty()) return calibrate_on_path(*model, planner, options.calibration, progress);
+  if (!sample_inputs.empty()) return calibrate_on_tensors(*model, planner, sample_inputs, "the given inputs");
+  return calibrate_by_default(*model, planner, progress);
+}
+
+}  // namespace
+
+std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress) {
+  return load_model(options.model, {options.binding, options.preprocess_like, options.labels}, progress);
+}
+
+Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, const Progress& progress,
+             const std::vector<Tensor>& sample_inputs) {
+  const Planner refuses_unknown_plugins_early(model, options.engine);
+
+  RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, *model);
+  Recipe& recipe = file.recipe;
+  if (options.precision) recipe.layers.merge(uniform_recipe(model->graph, *options.precision).layers);
+
+  const bool from_recipe = file.preprocessing && options.preprocess_like.empty();
+  if (from_recipe || options.preprocessing != PreprocessingEdits{}) {
+    const Preprocessing& base = from_recipe ? *file.preprocessing : model->preprocessing;
+    model = with_preprocessing(*model, edited(base, options.preprocessing));
+  }
+
+  const bool needs_ranges = needs_calibration(model->graph, recipe);
+  if (recipe.calibration && file.preprocessing && file.preprocessing != model->preprocessing) {
+    if (needs_ranges && options.calibration.empty()) {
+      refuse("The ranges of ", options.recipe.string(), " were measured with other preprocessing. Leave out the ",
+             "preprocessing options, or measure new ranges with --calibration");
+    }
+    recipe.calibration.reset();
+  }
+  if (!options.calibration.empty() || (needs_ranges && !recipe.calibration)) {
+    recipe.calibration = find_ranges(model, options, progress, sample_inputs);
+  }
+
+  if (!options.save_recipe.empty()) save_recipe(options.save_recipe, *model, recipe);
+  return {std::move(model), std::move(recipe)};
+}
+
+Setup open_setup(const ModelOptions& options, const Progress& progress) {
+  return set_up(open_model(options, progress), options, progress);
+}
+
+bool is_as_in_file(const Setup& setup) {
+  const Graph& graph = setup.model->graph;
+  return std::ranges::all_of(graph.layers, [&](const Layer& layer) {
+    return precision_of(graph, setup.recipe, layer) == precision_of(graph, {}, layer);
+  });
+}
+
+}  // namespace layerscope

@@ -1,0 +1,1 @@
+layerscope_tests(workflow layerscope_platform layerscope_workflow)
