@@ -49,7 +49,7 @@ def measure(case: Case, arguments: argparse.Namespace) -> list[float]:
 
 
 def print_conditions(arguments: argparse.Namespace) -> None:
-    machine = layerscope("profile", arguments.models[0], "--runs", 1, "--no-error")
+    machine = layerscope("profile", arguments.models[0], "--runs", 1, "--no-error")["machine"]
     print(
         f"{machine['processor']} ({machine['instruction_set']}); ONNX Runtime {version('onnxruntime')}, "
         f"OpenVINO {version('openvino')}. Batch 1; median ms of {arguments.rounds} interleaved rounds of "

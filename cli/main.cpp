@@ -1,0 +1,140 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "engine/workflow/model_arguments.h"
+
+namespace layerscope::cli {
+namespace {
+
+constexpr int kRefused = 1;
+constexpr int kWrongCall = 2;
+
+using Command = Output (*)(const Call&, const Progress&);
+
+/// The program's commands and their options. Parsing fills the call and picks the command.
+class Grammar {
+ public:
+  Grammar() {
+    app_.set_version_flag("--version", "layerscope-cli " LAYERSCOPE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(36);
+    add_classify();
+    add_run();
+    add_evaluate();
+    add_profile();
+    add_report();
+    add_simulate();
+    for (CLI::App* command : app_.get_subcommands({})) add_model_options(*command, call_.model);
+  }
+
+  /// Returns the exit status.
+  int run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+      if (chosen_ == nullptr) throw CLI::RequiredError("A command");
+    } catch (const CLI::Success& help_or_version) {
+      return app_.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      print_wrong_call(error);
+      return kWrongCall;
+    }
+    const Output output = chosen_(call_, ProgressLine().callback());
+    for (const std::string& note : output.notes) print_message("note: " + note);
+    if (!(std::cout << output.text << std::flush)) refuse("Cannot write to standard output");
+    return 0;
+  }
+
+ private:
+  CLI::App* add_command(const std::string& name, const std::string& help, Command action) {
+    CLI::App* command = app_.add_subcommand(name, help)->callback([this, action] { chosen_ = action; });
+    command
+        ->add_option("MODEL", call_.model.model, "An .onnx file, a network description, a bundled name or a hub name")
+        ->required();
+    command->add_flag("--json", call_.json, "Prints one JSON object instead of a table");
+    return command;
+  }
+
+  void add_classify() {
+    CLI::App* command = add_command("classify", "Names the best classes of pictures", classify_command);
+    command->add_option("IMAGE", call_.inputs, "Pictures, or folders of them")->required();
+    command->add_option("--top", call_.top, "Classes for each picture; default: 5")
+        ->type_name("N")
+        ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  }
+
+  void add_run() {
+    CLI::App* command = add_command("run", "Runs the model on .npy arrays", run_command);
+    command->add_option("--input", call_.inputs, "An array for each input; those without a name count in order")
+        ->type_name("[NAME=]FILE");
+    command->add_option("--out", call_.out, "Gets 0.npy, 1.npy, ... in the model's order")
+        ->type_name("DIR")
+        ->required();
+  }
+
+  void add_evaluate() {
+    CLI::App* command = add_command("evaluate", "Scores labelled pictures, and compares with fp32", evaluate_command);
+    command->add_option("FOLDER", call_.folder, "Has one sub-folder for each class")->required();
+  }
+
+  void add_profile() { add_profile_options(*add_command("profile", "Times every layer", profile_command)); }
+
+  void add_report() {
+    CLI::App* command = add_command("report", "Writes a profile and a simulation to a file", report_command);
+    command->add_option("--out", call_.out, "Ends in .html or .json")->type_name("FILE")->required();
+    add_profile_options(*command);
+    add_target_option(*command);
+  }
+
+  void add_simulate() {
+    add_target_option(*add_command("simulate", "Estimates cycles and utilisation on a core array", simulate_command));
+  }
+
+  void add_profile_options(CLI::App& command) {
+    command.add_option("--runs", call_.profile.runs, "Timed runs; default: 100, or what fits into 3 s")
+        ->type_name("N")
+        ->check(CLI::Range(1, kMostProfileRuns).description(""));
+    command.add_option("--source", call_.profile.source, "The picture to run on; default: a bundled sample")
+        ->type_name("IMAGE");
+    command.add_flag_callback(
+        "--no-fusion", [this] { call_.profile.fuse_blocks = false; }, "Times each layer alone, not in fused blocks");
+    command.add_flag_callback(
+        "--no-error", [this] { call_.profile.measure_error = false; }, "Leaves out the comparison with fp32");
+  }
+
+  void add_target_option(CLI::App& command) {
+    command.add_option("--target", call_.target, "core-array, or core-array:N for N×N cores")->type_name("NAME");
+  }
+
+  void print_wrong_call(const CLI::ParseError& error) const {
+    const std::vector<CLI::App*> typed = app_.get_subcommands();
+    if (!typed.empty()) {
+      print_message(concatenate(error.what(), " (see layerscope-cli ", typed[0]->get_name(), " --help)"));
+      return;
+    }
+    const std::vector<std::string> words = app_.remaining();
+    const std::string names = CLI::detail::join(
+        app_.get_subcommands({}), [](const CLI::App* command) { return command->get_name(); }, ", ");
+    print_message(concatenate(words.empty() ? error.what() : "'" + words[0] + "' is no command", ". The commands are ",
+                              names, " (see layerscope-cli --help)"));
+  }
+
+  CLI::App app_{"Runs, scores and profiles neural networks at 1 to 32 bits.", "layerscope-cli"};
+  Call call_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+}  // namespace layerscope::cli
+
+int main(int argc, char** argv) {
+  try {
+    return layerscope::cli::Grammar().run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    layerscope::cli::print_message("There is not enough memory for this model at this input size");
+  } catch (const std::exception& error) {
+    layerscope::cli::print_message(error.what());
+  }
+  return layerscope::cli::kRefused;
+}
