@@ -1,0 +1,1 @@
+layerscope_tests(simplify layerscope_simplify layerscope_execute layerscope_sketch)

@@ -1,0 +1,1 @@
+layerscope_library(sketch PUBLIC layerscope_graph)
