@@ -1,0 +1,1 @@
+layerscope_tests(report layerscope_report layerscope_execute layerscope_sketch)

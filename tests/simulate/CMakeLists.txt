@@ -1,0 +1,1 @@
+layerscope_tests(simulate layerscope_simulate layerscope_quantize layerscope_sketch)
