@@ -6,7 +6,7 @@ function(layerscope_cpu_plugin instruction_set target)
   set(name layerscope-cpu-${instruction_set})
   layerscope_plugin(${name})
   target_compile_definitions(${name} PRIVATE HWY_COMPILE_ONLY_STATIC LAYERSCOPE_HIGHWAY_TARGET=${target})
-  target_compile_options(${name} PRIVATE -fno-strict-aliasing ${ARGN})
+  target_compile_options(${name} PRIVATE -fno-strict-aliasing -fvect-cost-model=dynamic ${ARGN})
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

@@ -3,6 +3,7 @@
 
 #include "base/problem.h"
 #include "layers/layers.h"
+#include "product/product.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -48,7 +49,12 @@ Family family_of(ls_operation operation) {
   }
 }
 
+bool is_product(const ls_problem& problem) {
+  return problem.layers->operation == LS_CONVOLUTION || problem.layers->operation == LS_DENSE;
+}
+
 int32_t accept(ls_problem* problem, const char** reason) {
+  if (is_product(*problem)) return accept_product(*problem, reason);
   const Family family = family_of(problem->layers->operation);
   if (family.prepare == nullptr) {
     *reason = "it has no kernel for this operation";

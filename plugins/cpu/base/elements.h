@@ -52,11 +52,19 @@ HWY_INLINE Floats load_bf16(const uint16_t* from) {
   return hn::BitCast(kFloats, hn::ShiftLeft<16>(load_widened(from)));
 }
 
-HWY_INLINE void store_bf16(Floats values, uint16_t* to, int64_t count = kLanes) {
+/// The nearest bf16, ties to even, in the upper half of each lane; the lower half holds anything.
+HWY_INLINE Words rounded_bf16_bits(Floats values) {
   const Words bits = hn::BitCast(kWords, values);
   const Words rounded = bits + splat(0x7FFFU) + (hn::ShiftRight<16>(bits) & splat(1U));
-  const Words kept = hn::IfThenElse(hn::RebindMask(kWords, hn::IsNaN(values)), bits | splat(0x400000U), rounded);
-  store_narrowed(hn::BitCast(kInts, hn::ShiftRight<16>(kept)), to, count);
+  return hn::IfThenElse(hn::RebindMask(kWords, hn::IsNaN(values)), bits | splat(0x400000U), rounded);
+}
+
+HWY_INLINE Floats round_to_bf16(Floats values) {
+  return hn::BitCast(kFloats, rounded_bf16_bits(values) & splat(0xFFFF0000U));
+}
+
+HWY_INLINE void store_bf16(Floats values, uint16_t* to, int64_t count = kLanes) {
+  store_narrowed(hn::BitCast(kInts, hn::ShiftRight<16>(rounded_bf16_bits(values))), to, count);
 }
 
 #if HWY_TARGET == HWY_EMU128

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/problem.h"
+
+/// Convolutions and dense layers.
+namespace layerscope::cpu {
+
+/// How many layers of the chain one kernel takes, whose layouts it sets; 0 and a reason if it takes none.
+int32_t accept_product(const ls_problem& problem, const char** reason);
+
+KernelPointer prepare_product(const ls_problem& problem);
+
+}  // namespace layerscope::cpu

@@ -1,0 +1,233 @@
+#include "product/tile.h"
+
+#include <algorithm>
+
+#include "base/dot.h"
+
+namespace layerscope::cpu {
+namespace {
+
+// Each kind of arithmetic says how a sum starts, grows and ends, and how a step's weights come out of their word.
+
+struct FloatSums {
+  using Sum = Floats;
+  static constexpr int kStepsPerWord = 1;
+  HWY_INLINE static Sum start(const int32_t* /*initial*/) { return hn::Zero(kFloats); }
+  HWY_INLINE static Ints weights(Ints word, int /*step*/) { return word; }
+  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) {
+    return hn::MulAdd(hn::BitCast(kFloats, input), hn::BitCast(kFloats, weights), sum);
+  }
+  HWY_INLINE static Ints end(Sum sum, const int32_t* /*initial*/) { return hn::BitCast(kInts, sum); }
+};
+
+struct Bf16WeightSums : FloatSums {
+  static constexpr int kStepsPerWord = 2;
+  HWY_INLINE static Ints weights(Ints word, int step) {
+    return step == 0 ? hn::ShiftLeft<16>(word) : word & splat<int32_t>(~0xFFFF);
+  }
+};
+
+template <Ints (*kDot)(Ints, Ints, Ints)>
+struct IntegerSums {
+  using Sum = Ints;
+  static constexpr int kStepsPerWord = 1;
+  HWY_INLINE static Sum start(const int32_t* initial) { return load(initial); }
+  HWY_INLINE static Ints weights(Ints word, int /*step*/) { return word; }
+  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) { return kDot(sum, input, weights); }
+  HWY_INLINE static Ints end(Sum sum, const int32_t* /*initial*/) { return sum; }
+};
+
+/// A field that is moved to the top of its byte keeps its sign, and is too large by a factor that the end removes.
+template <int kBits>
+struct NarrowWeightSums : IntegerSums<dot_bytes> {
+  static constexpr int kStepsPerWord = 8 / kBits;
+  HWY_INLINE static Sum start(const int32_t* /*initial*/) { return hn::Zero(kInts); }
+  HWY_INLINE static Ints weights(Ints word, int step) {
+    constexpr uint32_t kTopBits = (0xFF00U >> kBits & 0xFFU) * 0x01010101U;
+    return hn::ShiftLeftSame(word, step * kBits) & splat(static_cast<int32_t>(kTopBits));
+  }
+  HWY_INLINE static Ints end(Sum sum, const int32_t* initial) { return hn::ShiftRight<8 - kBits>(sum) + load(initial); }
+};
+
+HWY_INLINE Ints count_differences(Ints sum, Ints a, Ints b) {
+  return sum + hn::BitCast(kInts, hn::PopulationCount(hn::BitCast(kWords, a ^ b)));
+}
+
+template <int kShift, Ints (*kCount)(Ints, Ints, Ints)>
+struct BitSums : IntegerSums<kCount> {
+  HWY_INLINE static Ints start(const int32_t* /*initial*/) { return hn::Zero(kInts); }
+  HWY_INLINE static Ints end(Ints sum, const int32_t* initial) { return load(initial) - hn::ShiftLeft<kShift>(sum); }
+};
+
+#if HWY_TARGET == HWY_AVX3
+
+// Not every processor with VNNI has these two instructions, so they are assembly behind a check.
+
+struct Bf16PairSums : FloatSums {
+  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(input.raw), "v"(weights.raw));
+    return sum;
+  }
+};
+
+HWY_INLINE Ints count_differences_natively(Ints sum, Ints a, Ints b) {
+  Ints count;
+  asm("vpxord %3, %2, %1\n\tvpopcntd %1, %1\n\tvpaddd %1, %0, %0"
+      : "+v"(sum.raw), "=&v"(count.raw)
+      : "v"(a.raw), "v"(b.raw));
+  return sum;
+}
+
+#endif
+
+HWY_INLINE Ints broadcast_word(const uint8_t* from) {
+  int32_t word = 0;
+  std::memcpy(&word, from, sizeof word);
+  return splat(word);
+}
+
+template <typename Sums, int kRows, int kVectors>
+HWY_INLINE void run_tile(const TileJob& job, int64_t first_row, const char*& prefetch) {
+  const uint8_t* rows[kRows];
+  typename Sums::Sum sums[kRows][kVectors];
+#pragma GCC unroll 8
+  for (int row = 0; row < kRows; ++row) {
+    rows[row] = job.input + job.row_offsets[first_row + row];
+#pragma GCC unroll 4
+    for (int vector = 0; vector < kVectors; ++vector) sums[row][vector] = Sums::start(job.initial + vector * kLanes);
+  }
+
+  const auto* words = reinterpret_cast<const int32_t*>(job.weights);
+  const int64_t pace = job.prefetch_pace;
+  const int32_t* const end = job.step_offsets + job.steps;
+  for (const int32_t* offsets = job.step_offsets; offsets != end; offsets += Sums::kStepsPerWord) {
+#pragma GCC unroll 4
+    for (int step = 0; step < Sums::kStepsPerWord; ++step) {
+      const int64_t offset = offsets[step];
+      Ints weights[kVectors];
+#pragma GCC unroll 4
+      for (int vector = 0; vector < kVectors; ++vector)
+        weights[vector] = Sums::weights(load(words + vector * kLanes), step);
+#pragma GCC unroll 8
+      for (int row = 0; row < kRows; ++row) {
+        const Ints input = broadcast_word(rows[row] + offset);
+#pragma GCC unroll 4
+        for (int vector = 0; vector < kVectors; ++vector)
+          sums[row][vector] = Sums::add(sums[row][vector], input, weights[vector]);
+      }
+    }
+    words += kVectors * kLanes;
+    if constexpr (kVectors > 1) __builtin_prefetch(prefetch, 0, 2);
+    if constexpr (kVectors > 3) __builtin_prefetch(prefetch + LS_ALIGNMENT, 0, 2);
+    if constexpr (kVectors > 1) prefetch += pace;
+  }
+
+  auto* results = reinterpret_cast<int32_t*>(job.sums) + first_row * job.sums_pitch;
+#pragma GCC unroll 8
+  for (int row = 0; row < kRows; ++row) {
+#pragma GCC unroll 4
+    for (int vector = 0; vector < kVectors; ++vector) {
+      store(Sums::end(sums[row][vector], job.initial + vector * kLanes),
+            results + row * job.sums_pitch + vector * kLanes);
+    }
+  }
+}
+
+template <typename Sums, int kVectors>
+void run_tiles(const TileJob& shared_job) {
+  const TileJob job = shared_job;  // A copy, which the stores of sums cannot alias.
+  const auto* prefetch = static_cast<const char*>(job.prefetch != nullptr ? job.prefetch : job.weights);
+  int64_t row = 0;
+  if constexpr (Sums::kStepsPerWord == 1) {
+    constexpr int kRows = tile_rows(kVectors);
+    // Two tiles of four rows keep more sums in flight than one of six and one of two.
+    for (; job.rows - row >= kRows && (kRows == 8 || job.rows - row != 8); row += kRows) {
+      run_tile<Sums, kRows, kVectors>(job, row, prefetch);
+    }
+    for (; job.rows - row >= 4; row += 4) run_tile<Sums, 4, kVectors>(job, row, prefetch);
+    for (; job.rows - row >= 2; row += 2) run_tile<Sums, 2, kVectors>(job, row, prefetch);
+  }
+  for (; row < job.rows; ++row) run_tile<Sums, 1, kVectors>(job, row, prefetch);
+}
+
+template <typename Sums>
+TileFunction tiles_of(int vectors) {
+  if constexpr (kPanelVectors == 4) {
+    if (vectors > 2) return vectors == 4 ? run_tiles<Sums, 4> : run_tiles<Sums, 3>;
+  }
+  return vectors == 2 ? run_tiles<Sums, 2> : run_tiles<Sums, 1>;
+}
+
+template <int kShift>
+TileFunction bit_tiles_of(int vectors) {
+#if HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("avx512vpopcntdq")) return tiles_of<BitSums<kShift, count_differences_natively>>(vectors);
+#endif
+  return tiles_of<BitSums<kShift, count_differences>>(vectors);
+}
+
+}  // namespace
+
+ls_element operand_element(Arithmetic arithmetic) {
+  switch (arithmetic) {
+    case Arithmetic::Float:
+    case Arithmetic::Bf16Weights:
+      return LS_F32;
+    case Arithmetic::Bf16Pairs:
+      return LS_BF16;
+    case Arithmetic::Pairs:
+      return LS_I16;
+    case Arithmetic::Signs:
+    case Arithmetic::Flags:
+      return LS_BIT;
+    default:
+      return LS_U8;
+  }
+}
+
+int steps_per_word(Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::Crumbs) return 4;
+  return arithmetic == Arithmetic::Nibbles || arithmetic == Arithmetic::Bf16Weights ? 2 : 1;
+}
+
+bool has_bf16_dot() {
+#if HWY_TARGET == HWY_AVX3
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+TileFunction tile_function(Arithmetic arithmetic, int vectors) {
+  switch (arithmetic) {
+#if HWY_TARGET == HWY_AVX3
+    case Arithmetic::Bf16Pairs:
+      return tiles_of<Bf16PairSums>(vectors);
+#endif
+    case Arithmetic::Pairs:
+      return tiles_of<IntegerSums<dot_pairs>>(vectors);
+    case Arithmetic::Bytes:
+      return tiles_of<IntegerSums<dot_bytes>>(vectors);
+    case Arithmetic::SmallBytes:
+      return tiles_of<IntegerSums<kHasByteDot ? dot_bytes : dot_small_bytes>>(vectors);
+    case Arithmetic::Signs:
+      return bit_tiles_of<1>(vectors);
+    case Arithmetic::Flags:
+      return bit_tiles_of<0>(vectors);
+    case Arithmetic::Bf16Weights:
+      return tiles_of<Bf16WeightSums>(vectors);
+    case Arithmetic::Nibbles:
+      return tiles_of<NarrowWeightSums<4>>(vectors);
+    case Arithmetic::Crumbs:
+      return tiles_of<NarrowWeightSums<2>>(vectors);
+    default:
+      return tiles_of<FloatSums>(vectors);
+  }
+}
+
+int64_t prefetch_pace(int64_t bytes, int64_t steps, int64_t rows, int vectors) {
+  const int64_t chances = std::max<int64_t>(1, steps * divide_up(rows, tile_rows(vectors)));
+  return std::min<int64_t>(divide_up(bytes, chances), vectors / 2 * LS_ALIGNMENT);
+}
+
+}  // namespace layerscope::cpu
