@@ -1,0 +1,79 @@
+#include "engine/describe/labels.h"
+#include "engine/load/labelling.h"
+#include "engine/load/load_model.h"
+#include "tests/models/model_folder.h"
+#include "tests/support/suite.h"
+
+namespace layerscope::testing {
+
+class LabelsTest : public QObject {
+  Q_OBJECT
+
+  using Names = std::vector<std::string>;
+
+  ModelFolder folder_;
+
+  Labels read(const std::string& text) { return read_labels(folder_.write("labels.txt", text)); }
+
+  std::shared_ptr<const Model> classifier(int64_t classes, const std::string& labels) {
+    folder_.network({1, classes}, R"({"type": "relu"})");
+    return load_model(folder_.path("net.json"), {.labels_file = folder_.write("labels.txt", labels)});
+  }
+
+  static std::string imagenet_names() {
+    std::string text;
+    for (const std::string& name : imagenet_labels().names) text += name.substr(0, name.find(',')) + '\n';
+    return text;
+  }
+
+ private slots:
+  void reads_lists_as_people_save_them() {
+    for (const char* text : {"red fox\ncafé\n", "\xEF\xBB\xBFred fox\r\n\r\n café \r\n", "red fox\rcafé",
+                             "0 red fox\n1 café", "2:café\n1:red fox", "index;name\n0;\"red fox\";\n1;café;\n;;",
+                             "{0: 'red fox',\n 1: 'café'}", R"(["red fox", "café"])",
+                             R"({"1": "café", "0": ["n02119022", "red fox"]})", "n02119022 red fox\nn07929519\tcafé"}) {
+      QVERIFY2((read(text).names == Names{"red fox", "café"}), text);
+    }
+    QCOMPARE(read("n02119022 red fox, Vulpes").ids, Names{"n02119022"});
+  }
+
+  void keeps_names_that_start_with_numbers() {
+    QCOMPARE(read("0\n1\n2").names, (Names{"0", "1", "2"}));
+    QCOMPARE(read("1 euro\n2 euro").names, (Names{"1 euro", "2 euro"}));
+    QCOMPARE(read("20 km/h\n30 km/h\nstop").names, (Names{"20 km/h", "30 km/h", "stop"}));
+  }
+
+  void refuses_by_cause() {
+    VERIFY_REFUSED(read("caf\xE9"), "UTF-8");
+    VERIFY_REFUSED(read("\n\n"), "no labels");
+    VERIFY_REFUSED(read("0,a\n1,b\n3,c"), "missing");
+    VERIFY_REFUSED(classifier(5, "a\nb\nc\nd"), "has 4 labels");
+    VERIFY_REFUSED(classifier(3, "a\nb\nc\nd"), "has 4 labels");
+  }
+
+  void offsets_the_background_class_visibly() {
+    const auto more_classes = classifier(1001, imagenet_names());
+    QCOMPARE(more_classes->labels[1], std::string("tench"));
+    QCOMPARE(more_classes->label_ids[1], std::string("n01440764"));
+    QVERIFY(has_note(*more_classes, "background"));
+    for (const std::string& text : {"dummy\n" + imagenet_names(), imagenet_names() + "background"}) {
+      const auto more_labels = classifier(1000, text);
+      QCOMPARE(more_labels->labels.front(), std::string("tench"));
+      QCOMPARE(more_labels->label_ids.back(), std::string("n15075141"));
+      QVERIFY(has_note(*more_labels, "left out"));
+    }
+  }
+
+  void labels_a_thousand_scores_as_imagenet() {
+    const auto model = folder_.network({2, 1000, 1, 1}, R"({"type": "relu"})");
+    QCOMPARE(model->labels[281], std::string("tabby, tabby cat"));
+    QVERIFY(has_note(*model, "ImageNet"));
+    QVERIFY(folder_.network({1, 1000, 4}, R"({"type": "relu"})")->labels.empty());
+  }
+};
+
+LAYERSCOPE_TEST(LabelsTest)
+
+}  // namespace layerscope::testing
+
+#include "labels_test.moc"
