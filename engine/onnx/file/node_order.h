@@ -1,0 +1,21 @@
+#pragma once
+
+#include <onnx/onnx_pb.h>
+
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+namespace layerscope::onnx_import {
+
+using NodeList = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+
+struct NodeOrder {
+  std::vector<int> nodes;  ///< those that the outputs need, each after its inputs and otherwise in the file's order
+  std::unordered_set<std::string> used_tensors;
+};
+
+/// Refuses a cycle, and a tensor that two nodes write.
+NodeOrder order_nodes(const NodeList& nodes, const std::vector<std::string>& outputs);
+
+}  // namespace layerscope::onnx_import
