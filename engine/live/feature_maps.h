@@ -21,7 +21,7 @@ struct FeatureMaps {
   }
 };
 
-/// Splits a tensor along `channel_axis` (−1 if unknown). The slices of a volume are stacked from top to bottom.
+/// Splits a tensor along `channel_axis` (−1 if unknown). A batch, or the slices of a volume, stack downwards.
 FeatureMaps feature_maps_of(int layer, Tensor tensor, int channel_axis);
 
 }  // namespace layerscope

@@ -13,7 +13,7 @@ namespace layerscope {
 /// thread. What cannot be done is reported in the snapshot's `error`, and the session keeps what it had.
 class LiveSession {
  public:
-  /// `on_snapshot` is called from the session's threads after each change, never after the destructor has returned.
+  /// `on_snapshot` is called from any thread after each change, never after the destructor has returned.
   /// It must be quick and must not call the session: wake the window and let that call snapshot().
   explicit LiveSession(std::function<void()> on_snapshot = {});
   ~LiveSession();

@@ -19,7 +19,7 @@ struct JobProgress {
   int64_t total = 0;
 };
 
-/// All that a live session shows at one moment. Its parts agree: `top`, `timings`, `sqnr_db` and `maps` belong to
+/// All that a live session shows at one moment. Its parts agree: `top`, `timings` and `sqnr_db` belong to
 /// `plan`. A shared part keeps its address while it is unchanged, so views compare pointers to see what to redraw.
 struct Snapshot {
   // The picture.
@@ -43,10 +43,12 @@ struct Snapshot {
   bool timings_provisional = false;
   /// For each layer, against fp32: infinite where equal. Empty until this plan's first comparison ends.
   std::vector<double> sqnr_db;
-  std::shared_ptr<const FeatureMaps> maps;  ///< of the selected layer, or null
+  std::shared_ptr<const FeatureMaps> maps;  ///< of the selected layer, or null; the last stay until new ones come
 
   // Background work.
   bool planning = false;  ///< a change of model, precision, preprocessing or fusion has not shown yet
+  int64_t changes_asked = 0;
+  int64_t changes_settled = 0;  ///< shown or refused
   JobProgress calibrating;
   std::string opening_source;  ///< its name, while it opens
   std::string error;           ///< the latest refusal

@@ -1,0 +1,1 @@
+layerscope_library(live PUBLIC layerscope_workflow PRIVATE layerscope_platform)

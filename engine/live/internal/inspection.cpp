@@ -1,0 +1,79 @@
+#include "engine/live/internal/inspection.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace layerscope {
+namespace {
+
+/// After work that costs some time, the same work rests for this many times as long.
+constexpr int kRestAfterLateMaps = 3;
+constexpr int kRestAfterComparison = 10;
+constexpr FrameClock::duration kLeastComparisonRest = std::chrono::milliseconds(500);
+constexpr auto kNever = FrameClock::time_point::max();
+
+}  // namespace
+
+void Inspection::set_inspector(std::unique_ptr<Inspector> inspector) {
+  inspector_ = std::move(inspector);
+  maps_due_ = comparison_due_ = {};
+  comparison_cost_ = {};
+  note_new_input();
+}
+
+void Inspection::select(int layer) {
+  layer_ = layer;
+  maps_are_stale_ = true;
+  maps_due_ = {};
+  if (layer < 0) board_.post([](Snapshot& snapshot) { snapshot.maps = nullptr; });
+}
+
+void Inspection::note_new_input() { maps_are_stale_ = errors_are_stale_ = true; }
+
+bool Inspection::wants_maps() const { return inspector_ && layer_ >= 0 && maps_are_stale_; }
+
+bool Inspection::wants_comparison() const { return inspector_ && (errors_are_stale_ || inspector_->is_comparing()); }
+
+FrameClock::time_point Inspection::due() const {
+  return std::min(wants_maps() ? maps_due_ : kNever, wants_comparison() ? comparison_due_ : kNever);
+}
+
+bool Inspection::work(Network& network) {
+  bool disturbs = false;
+  if (wants_maps() && FrameClock::now() >= maps_due_) disturbs = post_maps(network);
+  if (wants_comparison() && FrameClock::now() >= comparison_due_) {
+    compare(network);
+    disturbs = true;
+  }
+  return disturbs;
+}
+
+bool Inspection::post_maps(Network& network) {
+  maps_are_stale_ = false;
+  const auto start = FrameClock::now();
+  const bool exists = layer_ < std::ssize(network.plan().layers);
+  const auto maps = exists ? std::make_shared<const FeatureMaps>(inspector_->feature_maps(network, layer_)) : nullptr;
+  const auto end = FrameClock::now();
+  const bool late = mailbox_.has_mail();
+  if (late) maps_due_ = end + kRestAfterLateMaps * (end - start);
+  board_.post([&](Snapshot& snapshot) { snapshot.maps = maps; });
+  return late;
+}
+
+void Inspection::compare(Network& network) {
+  if (!inspector_->is_comparing()) errors_are_stale_ = false;
+  const auto start = FrameClock::now();
+  const auto least_end = start + std::chrono::duration<double, std::milli>(network.last_run_ms());
+  std::optional<std::vector<double>> sqnr_db = inspector_->compare_further(network);
+  while (!sqnr_db && (FrameClock::now() <= least_end || !mailbox_.has_mail())) {
+    sqnr_db = inspector_->compare_further(network);
+  }
+  const auto end = FrameClock::now();
+  comparison_cost_ += end - start;
+  if (!sqnr_db) return;
+  comparison_due_ = end + std::max(kLeastComparisonRest, kRestAfterComparison * std::exchange(comparison_cost_, {}));
+  if (network.plan().recipe.layers.empty()) comparison_due_ = kNever;  // it is the reference, on any frame
+  board_.post([&](Snapshot& snapshot) { snapshot.sqnr_db = std::move(*sqnr_db); });
+}
+
+}  // namespace layerscope

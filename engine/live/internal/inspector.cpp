@@ -1,0 +1,42 @@
+#include "engine/live/internal/inspector.h"
+
+#include <utility>
+
+#include "engine/execute/difference.h"
+
+namespace layerscope {
+
+Inspector::Inspector(const std::shared_ptr<const Plan>& plan, std::shared_ptr<Executor> reference)
+    : graph_(plan->model->graph),
+      channel_axes_(channel_axes(graph_)),
+      for_maps_(plan),
+      for_comparison_(plan),
+      reference_(std::move(reference)) {}
+
+FeatureMaps Inspector::feature_maps(Network& network, int layer) {
+  network.feed(for_maps_);
+  for_maps_.run();
+  const ValueId output = graph_.layers[layer].outputs[0];
+  return feature_maps_of(layer, for_maps_.read(output), channel_axes_[output]);
+}
+
+std::optional<std::vector<double>> Inspector::compare_further(Network& network) {
+  if (stage_ == Stage::RunPlan) {
+    network.feed(for_comparison_);
+    network.feed(*reference_);
+    for_comparison_.run();
+    stage_ = Stage::RunReference;
+  } else if (stage_ == Stage::RunReference) {
+    reference_->run();
+    stage_ = Stage::CompareLayers;
+  } else if (sqnr_db_.size() < graph_.layers.size()) {
+    const ValueId output = graph_.layers[sqnr_db_.size()].outputs[0];
+    sqnr_db_.push_back(sqnr_db(reference_->read(output).values, for_comparison_.read(output).values));
+  } else {
+    stage_ = Stage::RunPlan;
+    return std::exchange(sqnr_db_, {});
+  }
+  return std::nullopt;
+}
+
+}  // namespace layerscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/live/internal/network.h"
+
+namespace layerscope {
+
+/// Looks inside a network with unfused plans of its own, so that looking does not change what is timed.
+class Inspector {
+ public:
+  /// `plan` has the network's recipe, and `reference` runs the model as its file has it; both keep every tensor.
+  /// Successive inspectors of one model share the reference.
+  Inspector(const std::shared_ptr<const Plan>& plan, std::shared_ptr<Executor> reference);
+
+  /// Runs the network's current frame.
+  FeatureMaps feature_maps(Network& network, int layer);
+
+  /// Does the next small part of a comparison with the reference, so that frames can come between the parts. A
+  /// comparison takes the frame that is current at its first part. The last part returns each layer's SQNR.
+  std::optional<std::vector<double>> compare_further(Network& network);
+  bool is_comparing() const { return stage_ != Stage::RunPlan; }
+
+ private:
+  enum class Stage { RunPlan, RunReference, CompareLayers };
+
+  const Graph& graph_;
+  std::vector<int> channel_axes_;
+  Executor for_maps_;
+  Executor for_comparison_;
+  std::shared_ptr<Executor> reference_;
+  Stage stage_ = Stage::RunPlan;
+  std::vector<double> sqnr_db_;
+};
+
+}  // namespace layerscope

@@ -1,0 +1,1 @@
+layerscope_tests(live layerscope_live layerscope_platform layerscope_fake_camera)
