@@ -74,6 +74,7 @@ class Nothing : public kit::Kernel {
 KernelPointer prepare(const ls_problem& problem) {
   const int last_output = problem.layers->output_count - 1;
   if (kit::element_count(output_of(problem, last_output)) == 0) return std::make_unique<Nothing>();
+  if (is_product(problem)) return prepare_product(problem);
   return family_of(problem.layers->operation).prepare(problem);
 }
 
