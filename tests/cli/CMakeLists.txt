@@ -1,0 +1,2 @@
+layerscope_tests(cli layerscope_arrays layerscope_platform layerscope_vision)
+add_dependencies(test_cli layerscope-cli)
