@@ -1,8 +1,13 @@
 # Static dispatch needs only the headers of Highway.
 find_package(hwy REQUIRED)
 
+set(LAYERSCOPE_SKIPPED_INSTRUCTION_SETS "" CACHE STRING "Builds of the cpu plugin to leave out, such as baseline;avx2")
+
 # One build of the same sources. The options select a Highway target, and base/simd.h asserts that it is `target`.
 function(layerscope_cpu_plugin instruction_set target)
+  if(instruction_set IN_LIST LAYERSCOPE_SKIPPED_INSTRUCTION_SETS)
+    return()
+  endif()
   set(name layerscope-cpu-${instruction_set})
   layerscope_plugin(${name})
   target_compile_definitions(${name} PRIVATE HWY_COMPILE_ONLY_STATIC LAYERSCOPE_HIGHWAY_TARGET=${target})
