@@ -1,2 +1,2 @@
 layerscope_library(load PUBLIC layerscope_graph
-                   PRIVATE layerscope_describe layerscope_hub layerscope_platform layerscope_simplify)
+                   PRIVATE layerscope_describe layerscope_hub layerscope_onnx layerscope_platform layerscope_simplify)

@@ -6,6 +6,7 @@
 #include "engine/hub/timm_model.h"
 #include "engine/load/labelling.h"
 #include "engine/load/model_source.h"
+#include "engine/onnx/import_onnx.h"
 #include "engine/simplify/simplify.h"
 
 namespace layerscope {
@@ -19,8 +20,7 @@ hub::FileFinder timm_files(const ModelSource& source, const Progress& progress) 
 }
 
 Model read_model(const ModelSource& source, const InputBinding& binding, const Progress& progress) {
-  if (source.kind == ModelSource::Kind::Onnx)
-    refuse("Cannot read ", source.path.string(), ": ONNX import is not linked in");
+  if (source.kind == ModelSource::Kind::Onnx) return import_onnx(source.path, binding);
   if (source.kind == ModelSource::Kind::Description) return read_description(source.path, binding);
   return hub::read_timm_model(source.path, timm_files(source, progress), binding);
 }
