@@ -1,70 +1,85 @@
-"""Times Layerscope beside ONNX Runtime and OpenVINO on the same weights, and prints a Markdown table."""
+"""Times Layerscope beside ONNX Runtime, OpenVINO and ncnn on the same weights, and prints Markdown tables."""
 
 import argparse
 import itertools
-import statistics
-import tempfile
-import time
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.benchmarks.engines import Case, Timer, layerscope_timer, onnx_runtime_timer, openvino_timer
-from tests.support.python.command_line import layerscope
-from tests.support.python.hub_models import add_model_arguments
-from tests.support.python.markdown import print_header, print_row
+from tests.benchmarks import comparison, responsiveness
+from tests.benchmarks.engines import Engines
+from tests.benchmarks.networks import CLASSIFIERS, STACK, Network
+from tests.benchmarks.workers import Turns, interleave
+from tests.support.python.command_line import BUILD, layerscope
+from tests.support.python.hub_models import add_cache_argument
 
-# An engine's idle threads spin for a while, which would slow the next engine.
-PAUSE_SECONDS = 0.2
+NETWORKS = {network.name: network for network in [*CLASSIFIERS, STACK]}
+PRECISIONS = ["fp32", "bf16", "fx16", "int8", "w4a6", "w4a4", "w2a2", "binary"]
+PARTS = ["peers", "first-result", "preprocessing", "busy-core"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run check benchmark", description=__doc__)
-    add_model_arguments(parser)
-    parser.add_argument("--precisions", nargs="+", choices=["fp32", "int8"], default=["fp32", "int8"])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
+    parser.add_argument("--precisions", nargs="+", default=PRECISIONS, help="ours; `tuned` is what `tune` finds")
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--rounds", type=int, default=5, help="turns that each engine gets")
-    parser.add_argument("--runs", type=int, default=30, help="timed runs in each turn")
+    parser.add_argument("--isa", choices=["avx2"], default="", help="holds every engine to it")
+    parser.add_argument("--rounds", type=int, default=3, help="turns that each engine gets")
+    parser.add_argument("--seconds", type=float, default=0.12, help="timed in each turn")
+    parser.add_argument("--calibration", type=Path, metavar="PATH", help="pictures for the recipes that are not saved")
+    parser.add_argument("--recipes", type=Path, default=BUILD / "checks" / "recipes", help="where ours are saved")
+    add_cache_argument(parser)
     return parser.parse_args()
 
 
-def interleave(timers: Sequence[Timer], rounds: int, runs: int) -> list[float]:
-    """Each timer's median over the rounds. Taking turns spreads the machine's drift over all of them."""
-    medians: list[list[float]] = [[] for _ in timers]
-    for _ in range(rounds):
-        for timer, results in zip(timers, medians, strict=True):
-            time.sleep(PAUSE_SECONDS)
-            results.append(timer(runs))
-    return [statistics.median(results) for results in medians]
-
-
-def measure(case: Case, arguments: argparse.Namespace) -> list[float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        timers = [
-            layerscope_timer(case, Path(scratch)),
-            onnx_runtime_timer(case, arguments.cache),
-            openvino_timer(case, arguments.cache),
-        ]
-        return interleave(timers, arguments.rounds, arguments.runs)
-
-
-def print_conditions(arguments: argparse.Namespace) -> None:
-    machine = layerscope("profile", arguments.models[0], "--runs", 1, "--no-error")["machine"]
+def print_conditions(engines: Engines, turns: Turns) -> None:
+    machine = layerscope("profile", "digits", "--runs", 1)["machine"]
     print(
-        f"{machine['processor']} ({machine['instruction_set']}); ONNX Runtime {version('onnxruntime')}, "
-        f"OpenVINO {version('openvino')}. Batch 1; median ms of {arguments.rounds} interleaved rounds of "
-        f"{arguments.runs} runs. A ratio is the peer's time ÷ ours.\n"
+        f"{machine['processor']} ({engines.isa or machine['instruction_set']}); ONNX Runtime {version('onnxruntime')}, "
+        f"OpenVINO {version('openvino')}, ncnn {version('ncnn')}. Batch 1; medians of {turns.rounds} interleaved turns "
+        f"of {turns.seconds} s."
     )
+
+
+def compare_with_peers(
+    engines: Engines, networks: Sequence[Network], precisions: Sequence[str], threads: Sequence[int], turns: Turns
+) -> None:
+    has_bf16 = engines.has_bf16()
+    # Making every file comes first, so that no timing follows heavy work.
+    commands = {
+        (network, count): {
+            entrant: engines.command(network, entrant, count)
+            for entrant in comparison.entrants(network, precisions, has_bf16)
+        }
+        for network, count in itertools.product(networks, threads)
+    }
+    heats = []
+    for (network, count), workers in commands.items():
+        print(f"Timing {network.name}, threads: {count}", file=sys.stderr)
+        heats.append(comparison.Heat(network, count, interleave(workers, turns)))
+    comparison.print_times(heats)
+    comparison.print_ratios(heats, precisions, has_bf16)
+    comparison.print_stack(heats)
+    comparison.print_ladder(heats, precisions)
+    comparison.print_memory(heats)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    print_conditions(arguments)
-    print_header("Model", "Precision", "Threads", "Layerscope", "ONNX Runtime", "OpenVINO", "ORT ratio", "OV ratio")
-    for case in itertools.starmap(Case, itertools.product(arguments.models, arguments.precisions, arguments.threads)):
-        ours, *peers = measure(case, arguments)
-        figures = [ours, *peers, *(peer / ours for peer in peers)]
-        print_row(f"`{case.hub_name}`", case.precision, case.threads, *(f"{figure:.2f}" for figure in figures))
+    engines = Engines(arguments.cache, arguments.recipes, arguments.calibration, arguments.isa)
+    networks = [NETWORKS[name] for name in arguments.networks]
+    turns = Turns(arguments.rounds, arguments.seconds)
+    print_conditions(engines, turns)
+    if "peers" in arguments.parts:
+        compare_with_peers(engines, networks, arguments.precisions, arguments.threads, turns)
+    if "first-result" in arguments.parts:
+        responsiveness.print_first_result(networks, turns)
+    if "preprocessing" in arguments.parts:
+        responsiveness.print_preprocessing(turns)
+    if "busy-core" in arguments.parts:
+        responsiveness.print_busy_core(engines, [network for network in networks if network != STACK], turns)
 
 
 if __name__ == "__main__":

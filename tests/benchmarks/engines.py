@@ -1,65 +1,75 @@
-"""The engines under comparison, each reduced to a function that times some runs."""
+"""The command that starts each engine's worker, and the files that it needs."""
 
-import statistics
-import time
-from collections.abc import Callable
+import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-import openvino
+from tests.benchmarks.networks import STACK, Network
+from tests.benchmarks.peer_files import converted_for_ncnn, quantised_for_onnx_runtime, quantised_for_openvino
+from tests.support.python.command_line import BUILD, layerscope
+from tests.support.python.hub_models import cached
 
-from tests.benchmarks.quantised_peers import quantised_for_onnx_runtime, quantised_for_openvino
-from tests.support.python.command_line import layerscope
-from tests.support.python.hub_models import exported
-from tests.support.python.onnx_runtime import open_session, seeded_inputs
+OURS = "Layerscope"
+TUNED = "tuned"
+TUNED_MAX_DROP = 1
 
-WARM_UP_RUNS = 10
+# ncnn's int8 needs tools that its Python package lacks.
+PEERS_AT = {
+    "fp32": ["ONNX Runtime", "OpenVINO", "ncnn"],
+    "bf16": ["OpenVINO", "ncnn"],
+    "int8": ["ONNX Runtime", "OpenVINO"],
+}
 
-Timer = Callable[[int], float]
-"""Warms up, runs that many times and returns the median in milliseconds."""
+
+class Entrant(NamedTuple):
+    engine: str
+    precision: str
 
 
 @dataclass(frozen=True)
-class Case:
-    hub_name: str
-    precision: str
-    threads: int
+class Engines:
+    cache: Path
+    recipes: Path
+    calibration: Path | None
+    isa: str  # empty for the best
 
+    def has_bf16(self) -> bool:
+        flags = Path("/proc/cpuinfo").read_text().split()
+        return not self.isa and any(flag in flags for flag in ("avx512_bf16", "amx_bf16", "bf16"))
 
-def layerscope_timer(case: Case, scratch: Path) -> Timer:
-    # The saved recipe spares every round the calibration.
-    recipe = scratch / "recipe.json"
-    profile = ["profile", case.hub_name, "--threads", case.threads, "--no-error"]
-    layerscope(*profile, "--runs", 1, "--precision", case.precision, "--save-recipe", recipe)
-    return lambda runs: float(layerscope(*profile, "--runs", runs, "--recipe", recipe)["latency_ms"]["median"])
+    def command(self, network: Network, entrant: Entrant, threads: int) -> list[object]:
+        if entrant.engine == OURS:
+            recipe = self._recipe(network, entrant.precision)
+            return [BUILD / "bin" / "benchmark_worker", network.model(self.cache), recipe, threads, self.isa]
+        worker = [sys.executable, "-P", "-m", "tests.benchmarks.peer_worker", entrant.engine]
+        return [*worker, self._peer_file(network, entrant), entrant.precision, threads, self.isa, *network.input_shape]
 
+    def _peer_file(self, network: Network, entrant: Entrant) -> Path:
+        model = network.onnx(self.cache)
+        if entrant.engine == "ncnn":
+            return converted_for_ncnn(model)
+        if entrant.precision != "int8":
+            return model
+        return quantised_for_openvino(model) if entrant.engine == "OpenVINO" else quantised_for_onnx_runtime(model)
 
-def onnx_runtime_timer(case: Case, cache: Path) -> Timer:
-    model = exported(case.hub_name, cache)
-    session = open_session(quantised_for_onnx_runtime(model) if case.precision == "int8" else model, case.threads)
-    inputs = seeded_inputs(model)
-    return _timer(lambda: session.run(None, inputs))
+    def _recipe(self, network: Network, precision: str) -> Path:
+        """Saved once, so that no later run calibrates."""
+        model = network.model(self.cache)
+        calibration = ["--calibration", self.calibration] if self.calibration and network != STACK else []
 
+        def write(path: Path) -> None:
+            if precision == TUNED:
+                layerscope("tune", model, "--max-drop", TUNED_MAX_DROP, *calibration, "--out", path)
+                return
+            profile = ["profile", model, "--runs", 1, "--no-error"]
+            choice: list[object] = ["--precision", precision]
+            if network == STACK:
+                # `--precision` would keep the first and last layers at 8 bits.
+                names = [row["name"] for row in layerscope(*profile)["layers"] if row["macs"] > 0]
+                path.write_text(json.dumps({"version": 1, "layers": dict.fromkeys(names, precision)}))
+                choice = ["--recipe", path]
+            layerscope(*profile, *choice, *calibration, "--save-recipe", path)
 
-def openvino_timer(case: Case, cache: Path) -> Timer:
-    model = exported(case.hub_name, cache)
-    settings = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_NUM_THREADS": case.threads,
-        # Otherwise it leaves a sibling hardware thread idle, and runs float layers in bf16 where the processor can.
-        "ENABLE_HYPER_THREADING": True,
-        "INFERENCE_PRECISION_HINT": "f32",
-    }
-    path = quantised_for_openvino(model) if case.precision == "int8" else model
-    request = openvino.Core().compile_model(path, "CPU", settings).create_infer_request()
-    inputs = seeded_inputs(model)
-    return _timer(lambda: request.infer(inputs, share_inputs=True, share_outputs=True))
-
-
-def _timer(infer: Callable[[], object]) -> Timer:
-    def once() -> float:
-        start = time.perf_counter()
-        infer()
-        return (time.perf_counter() - start) * 1000
-
-    return lambda runs: statistics.median([once() for _ in range(WARM_UP_RUNS + runs)][WARM_UP_RUNS:])
+        return cached(self.recipes / network.name / f"{precision.replace('/', '_')}.json", write)

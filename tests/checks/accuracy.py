@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.support.python.command_line import Array, RefusalError, layerscope, run_arrays
-from tests.support.python.hub_models import add_model_arguments, exported
+from tests.support.python.hub_models import HUB_MODELS, add_cache_argument, exported
 from tests.support.python.markdown import print_header, print_row
 from tests.support.python.onnx_runtime import is_plain_fp32, open_session, seeded_inputs
 
@@ -18,7 +18,8 @@ INT8_TOLERANCE_POINTS = 2.0
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run check accuracy", description=__doc__)
-    add_model_arguments(parser)
+    parser.add_argument("--models", nargs="*", default=HUB_MODELS, metavar="NAME", help="hub names (default: five)")
+    add_cache_argument(parser)
     parser.add_argument("--onnx", type=Path, metavar="FOLDER", help="more .onnx files to compare")
     parser.add_argument("--images", type=Path, metavar="FOLDER", help="ImageNet pictures, a sub-folder for each class")
     parser.add_argument("--calibration", type=Path, metavar="FOLDER", help="other pictures, for the int8 ranges")

@@ -2,8 +2,9 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from tests.support.python.command_line import BUILD
 
@@ -16,8 +17,7 @@ HUB_MODELS = [
 ]
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--models", nargs="*", default=HUB_MODELS, metavar="NAME", help="hub names (default: five)")
+def add_cache_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, default=BUILD / "checks" / "models", help="where exports are kept")
 
 
@@ -37,11 +37,15 @@ def exported(hub_name: str, cache: Path) -> Path:
     return cached(cache / hub_name / "fp32.onnx", lambda path: _export(hub_name, path))
 
 
-def _export(hub_name: str, path: Path) -> None:
-    # Imported here because they take seconds, and a run with a full cache needs neither.
-    import timm
+def export_module(module: Any, input_shape: Sequence[int], path: Path) -> None:
+    # PyTorch is imported where it is used: that takes seconds, and a run with a full cache does without it.
     import torch
 
-    network = timm.create_model(f"hf-hub:{hub_name}", pretrained=True, exportable=True).eval()
-    example = torch.zeros(1, *network.pretrained_cfg["input_size"])
-    torch.onnx.export(network, (example,), path, input_names=["input"], external_data=False, verbose=False)
+    torch.onnx.export(module.eval(), (torch.zeros(input_shape),), path, input_names=["input"], dynamo=False)
+
+
+def _export(hub_name: str, path: Path) -> None:
+    import timm
+
+    network = timm.create_model(f"hf-hub:{hub_name}", pretrained=True, exportable=True)
+    export_module(network, (1, *network.pretrained_cfg["input_size"]), path)

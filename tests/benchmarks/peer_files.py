@@ -1,5 +1,8 @@
-"""int8 models made by each peer's own tool. They are calibrated on noise, since ranges do not change a time."""
+"""Model files made by each peer's own tool. int8 ones are calibrated on noise, since ranges do not change a time."""
 
+import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -7,7 +10,7 @@ from tests.support.python.command_line import Array
 from tests.support.python.hub_models import cached
 from tests.support.python.onnx_runtime import seeded_inputs
 
-CALIBRATION_SAMPLES = 4
+CALIBRATION_SAMPLES = 2
 
 
 class _SampleReader:
@@ -50,6 +53,20 @@ def quantised_for_openvino(model: Path) -> Path:
         samples = nncf.Dataset(_samples(model))
         quantised = nncf.quantize(openvino.Core().read_model(model), samples, subset_size=CALIBRATION_SAMPLES)
         openvino.serialize(quantised, partial, path.with_suffix(".bin"))
+
+    return cached(path, write)
+
+
+def converted_for_ncnn(model: Path) -> Path:
+    """The `.param` file; the weights are beside it."""
+    path = model.with_name("ncnn.param")
+
+    def write(partial: Path) -> None:
+        # pnnx leaves a dozen files beside its input.
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(Path(sys.executable).with_name("pnnx")), shutil.copy(model, folder), "fp16=0"]
+            outputs = [f"ncnnparam={partial.resolve()}", f"ncnnbin={path.with_suffix('.bin').resolve()}"]
+            subprocess.run(command + outputs, cwd=folder, check=True, capture_output=True)
 
     return cached(path, write)
 
