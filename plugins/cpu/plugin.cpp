@@ -3,7 +3,9 @@
 
 #include "base/problem.h"
 #include "layers/layers.h"
+#include "matmul/matmul.h"
 #include "product/product.h"
+#include "recurrent/recurrent.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -16,6 +18,10 @@ struct Family {
 
 Family family_of(ls_operation operation) {
   switch (operation) {
+    case LS_MATMUL:
+      return {arrange_plain, prepare_matmul};
+    case LS_RECURRENT:
+      return {arrange_plain, prepare_recurrent};
     case LS_POOL:
       return {arrange_channels_last, prepare_pool};
     case LS_ELEMENTWISE:
@@ -53,9 +59,19 @@ bool is_product(const ls_problem& problem) {
   return problem.layers->operation == LS_CONVOLUTION || problem.layers->operation == LS_DENSE;
 }
 
+/// The tile counts the bytes of a few rows in 32 bits.
+bool suits_the_tile(const ls_tensor& input) {
+  return kit::element_count(input) > 0 && input.shape[input.rank - 1] <= (1 << 24);
+}
+
 int32_t accept(ls_problem* problem, const char** reason) {
   if (is_product(*problem)) return accept_product(*problem, reason);
-  const Family family = family_of(problem->layers->operation);
+  const ls_operation operation = problem->layers->operation;
+  if ((operation == LS_MATMUL || operation == LS_RECURRENT) && !suits_the_tile(input_of(*problem))) {
+    *reason = "its input is empty, or has rows of more than 16,777,216 elements";
+    return 0;
+  }
+  const Family family = family_of(operation);
   if (family.prepare == nullptr) {
     *reason = "it has no kernel for this operation";
     return 0;

@@ -43,7 +43,7 @@ void any_matmul(Generator& generator) {
     right.push_back(random.one_in(4) ? 1 : size);
     result.push_back(std::max(left.back(), right.back()));
   }
-  const int rows = random.size(20);
+  const int rows = random.size(random.one_in(8) ? 110 : 20);
   const int inner = random.size(70);
   const int columns = random.size(result.empty() ? 140 : 40);
   left.insert(left.end(), {rows, inner});
@@ -66,12 +66,9 @@ void extreme_matmul(Generator& generator) {
   generator.append({.operation = LS_MATMUL}, {a, b}, {{2, 3}});
 }
 
-void any_recurrent(Generator& generator) {
+void add_recurrent(Generator& generator, int64_t steps, int64_t batch, int64_t width, int64_t units) {
   Random& random = generator.random;
-  const int64_t steps = random.between(1, 6);
-  const int64_t batch = random.pick({1, 1, 2, 5});
-  const int64_t width = random.size(random.one_in(10) ? 1100 : 70);
-  const Sizes state{batch, random.size(70)};
+  const Sizes state{batch, units};
   ls_recurrent cell{.cell = random.pick({LS_CELL_SIMPLE, LS_CELL_LSTM, LS_CELL_GRU}),
                     .gate = {LS_SIGMOID},
                     .candidate = {LS_TANH},
@@ -108,14 +105,27 @@ void any_recurrent(Generator& generator) {
   generator.finish({.operation = LS_RECURRENT, .as = {.recurrent = cell}}, inputs, shapes, tolerance);
 }
 
+void any_recurrent(Generator& generator) {
+  Random& random = generator.random;
+  const int64_t steps = random.between(1, 6);
+  const int64_t batch = random.pick({1, 1, 1, 2, 2, 5, 5, 29});
+  const int64_t width = random.size(random.one_in(10) ? 1100 : 70);
+  add_recurrent(generator, steps, batch, width, random.size(70));
+}
+
+/// Enough weights for threads to share each step.
+void large_recurrent(Generator& generator) {
+  Random& random = generator.random;
+  const int64_t batch = random.pick({1, 1, 3});
+  add_recurrent(generator, 3, batch, 5, random.pick({192, 200, 256, 301}));
+}
+
 }  // namespace
 
 std::vector<CaseKind> matrix_cases() {
-  return {{"dense", 300, any_dense},
-          {"extreme-dense", 40, extreme_dense},
-          {"matmul", 200, any_matmul},
-          {"extreme-matmul", 24, extreme_matmul},
-          {"recurrent", 200, any_recurrent}};
+  return {{"dense", 300, any_dense},         {"extreme-dense", 40, extreme_dense},
+          {"matmul", 200, any_matmul},       {"extreme-matmul", 24, extreme_matmul},
+          {"recurrent", 200, any_recurrent}, {"large-recurrent", 30, large_recurrent}};
 }
 
 }  // namespace layerscope::conformance

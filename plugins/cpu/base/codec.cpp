@@ -22,6 +22,11 @@ AxisTable format_table(const ls_tensor& tensor, bool reciprocal) {
   return {tensor, format.axis, format.count, factors.data(), zeros.data()};
 }
 
+/// Rows of whole words have no filling, so they can count as one.
+int64_t unfilled_length(const ls_tensor& tensor) {
+  return kit::row_length(tensor) % kWordBits == 0 ? kit::element_count(tensor) : kit::row_length(tensor);
+}
+
 /// Calls `visit(done, bit, length, ends_row)` for each part of a run of packed bits that lies in one row.
 template <typename Visit>
 void for_each_bit_row(int64_t position, int64_t count, int64_t row_length, Visit visit) {
@@ -52,7 +57,7 @@ void write_bits(uint32_t& word, uint32_t bits, uint32_t owned) {
 Decoder::Decoder(const ls_tensor& tensor)
     : element_(tensor.format.element),
       lowest_(static_cast<float>(tensor.format.lowest)),
-      row_length_(kit::row_length(tensor)),
+      row_length_(unfilled_length(tensor)),
       table_(format_table(tensor, false)) {}
 
 Decoder Decoder::unscaled(ls_tensor tensor) {
@@ -107,7 +112,7 @@ Encoder::Encoder(const ls_tensor& tensor, kit::Scaling scaling)
       divides_(scaling == kit::Scaling::Divide),
       lowest_(static_cast<float>(tensor.format.lowest)),
       highest_(static_cast<float>(tensor.format.highest)),
-      row_length_(kit::row_length(tensor)),
+      row_length_(unfilled_length(tensor)),
       table_(format_table(tensor, !divides_)) {}
 
 void Encoder::encode(const float* values, void* data, int64_t position, int64_t count) const {

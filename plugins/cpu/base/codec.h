@@ -33,15 +33,18 @@ struct Writer {
   Floats lowest;  ///< both plus kRoundingShift
   Floats highest;
 
-  /// Each lane's code plus kRoundingShift. Steps too large to round this way saturate all the same.
-  HWY_INLINE Floats shifted_codes(Floats values, int64_t index) const {
+  /// The bits of each lane's code plus kRoundingShift. Steps too large to round this way saturate all the same.
+  HWY_INLINE Ints shifted_codes(Floats values, int64_t index) const {
     const Floats steps = kScaling == kit::Scaling::Divide ? values / table.factor(index) : values * table.factor(index);
-    return lesser_of(greater_of(steps + splat(kRoundingShift) + table.term(index), lowest), highest);
+    const Floats raised = greater_of(steps + splat(kRoundingShift) + table.term(index), lowest);
+    // Positive floats are ordered as their bits are, and the integer units have less to do here.
+    if constexpr (HWY_TARGET != HWY_EMU128) return hn::Min(hn::BitCast(kInts, raised), hn::BitCast(kInts, highest));
+    return hn::BitCast(kInts, lesser_of(raised, highest));
   }
 
   HWY_INLINE void operator()(Floats values, int64_t index, int64_t count) const {
     if constexpr (kElement == LS_U8 || kElement == LS_I16) {
-      store_narrowed(hn::BitCast(kInts, shifted_codes(values, index)), elements + index, count);
+      store_narrowed(shifted_codes(values, index), elements + index, count);
     } else {
       store_floats<kElement>(values, elements + index, count);
     }
@@ -96,6 +99,21 @@ class Encoder {
 
   /// Threads may encode any disjoint runs at once, even within one word of bits.
   void encode(const float* values, void* data, int64_t position, int64_t count) const;
+
+  /// Encodes `vector_at(index)` for each index of a run that starts a vector. The common elements never leave the
+  /// registers; the others pass through `spare`, which `vector_at` may read at its index.
+  template <typename VectorAt>
+  HWY_INLINE void produce(void* data, int64_t position, int64_t count, float* spare, VectorAt vector_at) const {
+    if (element_ == LS_U8 && !divides_) {
+      const Writer<LS_U8> write = writer<LS_U8>(data, position);
+      if (count <= write.table.length) {
+        for (int64_t index = 0; index < count; index += kLanes) write(vector_at(index), index, count - index);
+        return;
+      }
+    }
+    generate(target(data, position, spare), count, vector_at);
+    if (element_ != LS_F32) encode(spare, data, position, count);
+  }
 
   /// `kScaling` must be the constructor's.
   template <ls_element kElement, kit::Scaling kScaling = kit::Scaling::Multiply>

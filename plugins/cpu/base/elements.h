@@ -22,7 +22,14 @@ using Stored = std::conditional_t<
 /// From uint8_t, int16_t or uint16_t.
 template <typename Narrow>
 HWY_INLINE Ints load_widened(const Narrow* from) {
+#if HWY_TARGET == HWY_EMU128
+  const __m128i zero = _mm_setzero_si128();
+  const __m128i halves = sizeof(Narrow) == 1 ? _mm_unpacklo_epi8(_mm_loadu_si32(from), zero) : _mm_loadu_si64(from);
+  if constexpr (std::is_signed_v<Narrow>) return emulated(_mm_srai_epi32(_mm_unpacklo_epi16(zero, halves), 16));
+  return emulated(_mm_unpacklo_epi16(halves, zero));
+#else
   return hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<Narrow, Tag<int32_t>>(), from));
+#endif
 }
 
 /// Stores the low 8 or 16 bits of each lane.

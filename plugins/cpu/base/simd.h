@@ -5,6 +5,10 @@
 #include <cstdint>
 #include <cstring>
 
+#if HWY_TARGET == HWY_EMU128
+#include <emmintrin.h>
+#endif
+
 static_assert(HWY_TARGET == LAYERSCOPE_HIGHWAY_TARGET, "the compiler options select another Highway target");
 
 /// Vectors of the instruction set that this build is for. Loads always take a whole vector, which the slack after
@@ -66,23 +70,35 @@ HWY_INLINE void generate(Lane* to, int64_t count, VectorAt vector_at) {
   for (int64_t index = 0; index < count; index += kLanesOf<Lane>) store(vector_at(index), to + index, count - index);
 }
 
+#if HWY_TARGET == HWY_EMU128
+// The compiler turns most emulated operations into SSE2. These let the rest be written in it.
+HWY_INLINE __m128 sse2(Floats vector) { return __builtin_bit_cast(__m128, vector); }
+HWY_INLINE __m128i sse2(Ints vector) { return __builtin_bit_cast(__m128i, vector); }
+HWY_INLINE Floats emulated(__m128 raw) { return __builtin_bit_cast(Floats, raw); }
+HWY_INLINE Ints emulated(__m128i raw) { return __builtin_bit_cast(Ints, raw); }
+#endif
+
 // Highway's Min and Max treat NaN and signed zeros differently on each target; these two do not.
 
 /// a > b ? a : b, so a NaN on either side gives b.
 HWY_INLINE Floats greater_of(Floats a, Floats b) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  return hn::Max(a, b);
-#else
+#if HWY_TARGET == HWY_NEON
   return hn::IfThenElse(a > b, a, b);
+#elif HWY_TARGET == HWY_EMU128
+  return emulated(_mm_max_ps(sse2(a), sse2(b)));
+#else
+  return hn::Max(a, b);
 #endif
 }
 
 /// a < b ? a : b, so a NaN on either side gives b.
 HWY_INLINE Floats lesser_of(Floats a, Floats b) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  return hn::Min(a, b);
-#else
+#if HWY_TARGET == HWY_NEON
   return hn::IfThenElse(a < b, a, b);
+#elif HWY_TARGET == HWY_EMU128
+  return emulated(_mm_min_ps(sse2(a), sse2(b)));
+#else
+  return hn::Min(a, b);
 #endif
 }
 
@@ -105,9 +121,13 @@ HWY_INLINE Floats to_floats(Ints values) { return hn::ConvertTo(kFloats, values)
 
 /// Lane i gives bit i.
 HWY_INLINE uint32_t bits_of(FloatMask mask) {
+#if HWY_TARGET == HWY_EMU128
+  return _mm_movemask_ps(sse2(hn::VecFromMask(kFloats, mask)));
+#else
   uint64_t bits = 0;
   hn::StoreMaskBits(kFloats, mask, reinterpret_cast<uint8_t*>(&bits));
   return static_cast<uint32_t>(bits);
+#endif
 }
 
 /// Bit i gives lane i.

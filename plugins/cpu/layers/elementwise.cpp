@@ -2,6 +2,7 @@
 #include <layerscope/arithmetic.h>
 
 #include <array>
+#include <functional>
 
 #include "base/vector_math.h"
 #include "layers/broadcast.h"
@@ -35,12 +36,15 @@ class Elementwise : public RangeKernel {
         b_(input_of(problem, 1 - a), output_of(problem), thread_scratch_bytes),
         encoder_(output_of(problem)),
         block_(thread_scratch_bytes, kBlock),
-        in_registers_((layer_.kind == LS_ADD || layer_.kind == LS_MULTIPLY) && layer_.activation.kind <= LS_CLAMP &&
-                      is_whole_bytes(a_) && encoder_.element() == LS_U8) {
+        in_registers_(is_common(layer_) && is_whole_bytes(a_) && encoder_.element() == LS_U8) {
     share_elements(output_of(problem), layer_.kind == LS_POWER ? 4 : work_of(layer_.activation));
   }
 
  private:
+  static bool is_common(const ls_elementwise& layer) {
+    return layer.kind == LS_ADD ? layer.activation.kind <= LS_CLAMP
+                                : layer.kind == LS_MULTIPLY && layer.activation.kind == LS_IDENTITY;
+  }
   static bool is_whole_bytes(const Broadcast& operand) {
     return operand.whole() && operand.decoder().element() == LS_U8;
   }
@@ -71,8 +75,10 @@ class Elementwise : public RangeKernel {
     const auto write = encoder_.writer<LS_U8>(data, position);
     count = std::min({count, left.table.length, write.table.length});
     const auto run_with = [&](auto right) {
-      if (layer_.kind == LS_ADD) return stream<LS_ADD>(left, right, write, count);
-      stream<LS_MULTIPLY>(left, right, write, count);
+      if (layer_.kind == LS_MULTIPLY) return stream(left, right, write, count, std::multiplies());
+      if (layer_.activation.kind == LS_IDENTITY) return stream(left, right, write, count, std::plus());
+      stream(left, right, write, count,
+             [clamp = clamp_in(layer_.activation)](Floats x, Floats y) { return clamp(x + y); });
     };
     if (is_whole_bytes(b_)) {
       const auto right = b_.decoder().reader<LS_U8>(b.data, position);
@@ -84,12 +90,10 @@ class Elementwise : public RangeKernel {
     return count;
   }
 
-  template <ls_elementwise_kind kKind, typename Right>
-  void stream(Reader<LS_U8> left, Right right, Writer<LS_U8> write, int64_t count) const {
-    const auto clamp = clamp_in(layer_.activation);
-    for (int64_t index = 0; index < count; index += kLanes) {
-      write(clamp(kit::Combiner<kKind, VectorMath>()(left(index), right(index))), index, count - index);
-    }
+  template <typename Right, typename Function>
+  static void stream(Reader<LS_U8> left, Right right, Writer<LS_U8> write, int64_t count, Function function) {
+    for (int64_t index = 0; index < count; index += kLanes)
+      write(function(left(index), right(index)), index, count - index);
   }
 
   ls_elementwise layer_;

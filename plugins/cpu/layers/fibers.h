@@ -71,7 +71,7 @@ struct AlongFiber {
   HWY_INLINE Floats exact_sum() const {
     ExactSum sum;
     for_each([&](int64_t index) { sum.add(inside(index, value(index), splat(0.0F))); });
-    return sum.total();
+    return splat(static_cast<float>(sum.of_all_lanes()));
   }
 
   /// Its order is defined, so no vector can help.

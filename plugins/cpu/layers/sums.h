@@ -28,11 +28,11 @@ struct ExactSum {
   }
   HWY_INLINE Floats result() const { return to_floats(high) * splat(0x1p24F) + to_floats(low); }
 
-  /// The sum over all lanes, in each.
-  HWY_INLINE Floats total() const {
-    ExactSum all{.high = hn::SumOfLanes(kInts, high)};
-    all.add(hn::SumOfLanes(kInts, low));
-    return all.result();
+  HWY_INLINE int64_t of_lane(int64_t lane) const {
+    return hn::ExtractLane(high, lane) * int64_t{1 << 24} + hn::ExtractLane(low, lane);
+  }
+  HWY_INLINE int64_t of_all_lanes() const {
+    return ExactSum{hn::SumOfLanes(kInts, low), hn::SumOfLanes(kInts, high)}.of_lane(0);
   }
 };
 

@@ -5,6 +5,7 @@
 #include "product/banded_kernel.h"
 #include "product/finisher.h"
 #include "product/panels.h"
+#include "product/weight_bounds.h"
 #include "product/winograd_tiles.h"
 
 namespace layerscope::cpu {
