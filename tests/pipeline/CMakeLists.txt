@@ -1,0 +1,1 @@
+layerscope_tests(pipeline layerscope_execute layerscope_load layerscope_platform)

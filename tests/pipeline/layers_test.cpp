@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "tests/pipeline/layer_examples.h"
+#include "tests/pipeline/trial.h"
+#include "tests/support/suite.h"
+
+namespace layerscope::pipeline {
+namespace {
+
+struct Rung {
+  const char* precision;
+  double least_db;  ///< against fp32
+  bool exact = true;
+  bool emulated = false;
+};
+
+constexpr double kAnyResult = -100;
+
+const std::vector<Rung> kLadder{{"fp32", 100, false}, {"bf16", 33, false},
+                                {"fp16", 50, false},  {"int32", 100, false, true},
+                                {"int17", 65, false, true}, {"int16", 55},
+                                {"fx16", 55},         {"int11", 38},
+                                {"int8", 22},         {"int8:pow2", 18},
+                                {"w4a6", 8},          {"int3", kAnyResult},
+                                {"int2", kAnyResult}, {"w1a8", kAnyResult},
+                                {"binary", kAnyResult}};
+
+/// Between two layers with weights, so that the example reads and writes codes in the layouts that it meets in networks.
+std::shared_ptr<const Model> between_products(const LayerExample& example) {
+  const bool sequence = example.input.size() == 3 && example.input.back() == 12;
+  const std::string layers =
+      sequence ? concatenate(R"({"type": "dense", "name": "before", "outputs": 12}, )", example.layers)
+               : concatenate(R"({"type": "conv", "name": "before", "kernel": 1, "outputs": )", example.input[1], "}, ",
+                             example.layers);
+  const std::shared_ptr<const Model> head = described(example.input, layers);
+  const bool flat = sequence || head->graph.shape(head->graph.outputs[0].value).size() < 3;
+  return described(example.input, layers + (flat ? R"(, {"type": "dense", "outputs": 16})"
+                                                 : R"(, {"type": "conv", "kernel": 1, "outputs": 16})"));
+}
+
+/// Empty if there is none.
+std::string fault_at(const Trial& trial, const Rung& rung, bool jumps) {
+  const Recipe recipe = trial.recipe({rung.precision});
+  const Results results = trial.run(recipe);
+  const auto fault = [&](const auto&... words) {
+    return concatenate(rung.precision, ": ", words..., steps_of(*results.plan), "\n");
+  };
+  if (!std::ranges::all_of(results.plan->steps, [](const Step& step) { return step.kernel.starts_with("cpu"); })) {
+    return fault("a step is not on a cpu kernel");
+  }
+  if ((rung.exact || rung.emulated) && results.plan->layers.back().emulated != rung.emulated) {
+    return fault("wrongly labelled");
+  }
+  const double db = closeness(results.values, trial.fp32());
+  if (!(db >= (jumps ? kAnyResult : rung.least_db))) return fault(db, " dB from fp32");
+  if (rung.exact && results.values != trial.run(recipe, {.threads = 1, .plugin = "reference"}).values) {
+    return fault("differs from the reference");
+  }
+  return {};
+}
+
+}  // namespace
+
+class LayersTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void runs_at_every_precision_data() {
+    QTest::addColumn<int>("index");
+    int index = 0;
+    for (const LayerExample& example : examples_) QTest::newRow(example.name.c_str()) << index++;
+  }
+
+  void runs_at_every_precision() {
+    QFETCH(int, index);
+    std::string faults;
+    QCOMPARE(testing::refusal_of([&] {
+               const Trial trial(between_products(examples_[index]));
+               for (const Rung& rung : kLadder) faults += fault_at(trial, rung, examples_[index].jumps);
+             }),
+             "");
+    QVERIFY2(faults.empty(), faults.c_str());
+  }
+
+  void each_further_bit_helps() {
+    const Trial trial(between_products(examples_.front()));
+    double previous = kAnyResult;
+    for (int bits = 2; bits <= 20; ++bits) {
+      const double db = closeness(trial.run(trial.recipe({concatenate("int", bits)})).values, trial.fp32());
+      // Emulated widths keep a spare bit of range.
+      QVERIFY2(bits == 17 || db > previous + 2, concatenate(bits, " bits give ", db, " dB after ", previous).c_str());
+      previous = db;
+    }
+  }
+
+ private:
+  const std::vector<LayerExample> examples_ = layer_examples();
+};
+
+LAYERSCOPE_TEST(LayersTest)
+
+}  // namespace layerscope::pipeline
+
+#include "layers_test.moc"
