@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "engine/graph/error.h"
 #include "engine/plan/chain_problem.h"
@@ -90,11 +91,24 @@ class KernelSelection {
     return false;
   }
 
+  /// If the last call only converted the format for one reader, takes it back and returns its input, so that one pass
+  /// can change the layout too.
+  int undo_conversion(int tensor) {
+    if (program_.calls.empty() || tensor < std::ssize(graph_.values) || tensor >= std::ssize(uses_)) return tensor;
+    const Node& last = program_.calls.back().nodes[0];
+    if (uses_[tensor] != 1 || last.outputs[0] != tensor || last.operation->layer.operation != LS_CONVERT) return tensor;
+    const int source = last.inputs[0];
+    program_.buffers[std::exchange(program_.tensors[tensor].buffer, -1)].bytes = 0;
+    program_.calls.pop_back();
+    return source;
+  }
+
   int converted(int tensor, const StoredTensor& wanted, int next_layer) {
     if (stored(tensor) == wanted) return tensor;
     for (const int earlier : conversions_[tensor]) {
       if (stored(earlier) == wanted) return earlier;
     }
+    tensor = undo_conversion(tensor);
     const auto result = static_cast<int>(program_.tensors.size());
     program_.tensors.push_back({wanted, -1, program_.tensors[tensor].constant});
     conversions_[tensor].push_back(result);

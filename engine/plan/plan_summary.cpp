@@ -34,6 +34,12 @@ PlannedLayer planned_layer(const Layer& layer, const LayerFormats& formats, cons
   return planned;
 }
 
+bool multiplies_floats(const ls_layer& layer) {
+  if (layer.operation == LS_CONVOLUTION) return layer.as.convolution.product.multiplier == nullptr;
+  if (layer.operation == LS_DENSE) return layer.as.dense.product.multiplier == nullptr;
+  return layer.operation == LS_RECURRENT && layer.as.recurrent.input.multiplier == nullptr;
+}
+
 std::string precision_label(Precision precision) {
   precision.weight_fraction_bits = precision.activation_fraction_bits = precision.output_shift = std::nullopt;
   return to_string(precision);
@@ -61,7 +67,8 @@ Step step_of(const Call& call, Plan& plan) {
     PlannedLayer& planned = plan.layers[node.layer];
     planned.step = static_cast<int>(plan.steps.size());
     planned.weight_bytes = node.operation->weight_bytes;
-    planned.emulated = planned.emulated || call.kernel->info().emulated != 0;
+    planned.emulated = planned.emulated || call.kernel->info().emulated != 0 ||
+                       (planned.precision.weights.has_codes() && multiplies_floats(node.operation->layer));
 
     const char* separator = step.layers.empty() ? "" : " + ";
     const std::string precision = precision_label(planned.precision);

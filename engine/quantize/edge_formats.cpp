@@ -144,7 +144,10 @@ class FormatAssignment {
   }
 
   bool keeps_channels(const Layer& layer) const {
-    return !is<op::Remap>(layer) && axes_[layer.inputs[0]] == 1 && axes_[layer.outputs[0]] == 1;
+    const ValueId from = layer.inputs[0];
+    const ValueId to = layer.outputs[0];
+    return !is<op::Remap>(layer) && axes_[from] == 1 && axes_[to] == 1 &&
+           std::equal(graph_.shape(from).begin(), graph_.shape(from).begin() + 2, graph_.shape(to).begin());
   }
 
   static bool same_type(const FormatRequest& left, const FormatRequest& right) {

@@ -26,9 +26,10 @@ void add_products(Examples& all) {
     all.push_back(single(input, "conv", R"("kernel": 3, "padding": 1, "groups": "depthwise")"));
     all.push_back(single(input, "conv_transpose", R"("outputs": 5, "kernel": 3, "stride": 2, "output_padding": 1)"));
   }
-  for (const char* options : {R"("kernel": [2, 5], "stride": [2, 3])", R"("kernel": 3, "dilation": 2, "padding": "same")",
-                              R"("kernel": 3, "groups": 2)", R"("kernel": 3, "padding": 2, "padding_mode": "edge")",
-                              R"("kernel": 3, "padding": 2, "padding_mode": "reflect")"}) {
+  for (const char* options :
+       {R"("kernel": [2, 5], "stride": [2, 3])", R"("kernel": 3, "dilation": 2, "padding": "same")",
+        R"("kernel": 3, "groups": 2)", R"("kernel": 3, "padding": 2, "padding_mode": "edge")",
+        R"("kernel": 3, "padding": 2, "padding_mode": "reflect")"}) {
     all.push_back(single(kMap, "conv", concatenate(R"("outputs": 8, )", options)));
   }
   all.push_back(single(kMap, "dense", R"("outputs": 20)"));
@@ -61,10 +62,14 @@ void add_arithmetic(Examples& all) {
   for (const char* options : {R"("over": "channels")", R"("over": "positions")", R"("axis": -1, "log": true)"}) {
     all.push_back(single(kMap, "softmax", options));
   }
-  for (const std::string operation : {"sum", "mean", "max", "min", "argmax"}) {
+  for (const std::string operation : {"sum", "mean", "max", "min"}) {
     const std::string options = concatenate(R"("operation": ")", operation, R"(", "keep_axes": true, "axis": )");
-    for (const char* axis : {"1", "-1"}) all.push_back(single(kMap, "reduce", options + axis, operation == "argmax"));
+    for (const char* axis : {"1", "-1"}) all.push_back(single(kMap, "reduce", options + axis));
   }
+  all.push_back(
+      {"argmax", kMap,
+       R"({"type": "reduce", "operation": "argmax", "axis": 1, "keep_axes": true}, {"type": "equal", "with": 2})",
+       true});
 }
 
 void add_pools(Examples& all) {
@@ -100,16 +105,17 @@ void add_movements(Examples& all) {
 
 void add_cells(Examples& all) {
   for (const char* type : {"rnn", "lstm", "gru"}) {
-    for (const char* options :
-         {R"("steps": "all")", R"("direction": "backward", "steps": "last")", R"("direction": "both")",
-          R"("output_activation": "sigmoid")", R"("output_activation": "none")", R"("carry": true)", R"("with": "x")"}) {
+    for (const char* options : {R"("steps": "all")", R"("direction": "backward", "steps": "last")",
+                                R"("direction": "both")", R"("output_activation": "sigmoid")",
+                                R"("output_activation": "none")", R"("carry": true)", R"("with": "x")"}) {
       all.push_back(single(kSequence, type, concatenate(R"("outputs": 10, )", options)));
     }
   }
   all.push_back(single(kSequence, "lstm", R"("outputs": 10, "clipped": true)"));
   all.push_back(single(kSequence, "lstm", R"("outputs": 10, "gate_order": "igfo")"));
   all.push_back(single(kSequence, "gru", R"("outputs": 10, "reset_after": false)"));
-  all.push_back({"lstm on wide rows", {1, 3, 12}, R"({"type": "dense", "outputs": 2500}, {"type": "lstm", "outputs": 4})"});
+  all.push_back(
+      {"lstm on wide rows", {1, 3, 12}, R"({"type": "dense", "outputs": 2500}, {"type": "lstm", "outputs": 4})"});
 }
 
 }  // namespace

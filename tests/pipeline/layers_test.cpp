@@ -16,16 +16,24 @@ struct Rung {
 
 constexpr double kAnyResult = -100;
 
-const std::vector<Rung> kLadder{{"fp32", 100, false}, {"bf16", 33, false},
-                                {"fp16", 50, false},  {"int32", 100, false, true},
-                                {"int17", 65, false, true}, {"int16", 55},
-                                {"fx16", 55},         {"int11", 38},
-                                {"int8", 22},         {"int8:pow2", 18},
-                                {"w4a6", 8},          {"int3", kAnyResult},
-                                {"int2", kAnyResult}, {"w1a8", kAnyResult},
+const std::vector<Rung> kLadder{{"fp32", 100, false},
+                                {"bf16", 33, false},
+                                {"fp16", 50, false},
+                                {"int32", 100, false, true},
+                                {"int17", 65, false, true},
+                                {"int16", 55},
+                                {"fx16", 55},
+                                {"int11", 38},
+                                {"int8", 22},
+                                {"int8:pow2", 18},
+                                {"w4a6", 8},
+                                {"int3", kAnyResult},
+                                {"int2", kAnyResult},
+                                {"w1a8", kAnyResult},
                                 {"binary", kAnyResult}};
 
-/// Between two layers with weights, so that the example reads and writes codes in the layouts that it meets in networks.
+/// Between two layers with weights, so that the example reads and writes codes in the layouts that it meets in
+/// networks.
 std::shared_ptr<const Model> between_products(const LayerExample& example) {
   const bool sequence = example.input.size() == 3 && example.input.back() == 12;
   const std::string layers =

@@ -31,7 +31,8 @@ std::string in_quotes(const std::string& text) { return '"' + text + '"'; }
 
 RandomNetwork::RandomNetwork(unsigned seed) : random_(seed) {
   Shape input{pick({1, 1, 1, 2}), pick({1, 3, 4, 16})};
-  for (int axes = pick({1, 2, 2, 2, 2, 3}); axes > 0; --axes) input.push_back(between(axes > 2 ? 1 : 3, axes > 2 ? 3 : 9));
+  for (int axes = pick({1, 2, 2, 2, 2, 3}); axes > 0; --axes)
+    input.push_back(between(axes > 2 ? 1 : 3, axes > 2 ? 3 : 9));
   results_.push_back({"x", input});
   for (const size_t wanted = between(3, 12); results_.size() < wanted;) grow();
   const Result& second = results_[between(1, static_cast<int>(results_.size()) - 2)];
@@ -42,13 +43,14 @@ RandomNetwork::RandomNetwork(unsigned seed) : random_(seed) {
 }
 
 std::string RandomNetwork::text() const {
-  return concatenate(R"({"version": 1, "inputs": {"x": )", json_list(results_[0].shape), "}, ", outputs_, R"("layers": [)",
-                     layers_, "]}");
+  return concatenate(R"({"version": 1, "inputs": {"x": )", json_list(results_[0].shape), "}, ", outputs_,
+                     R"("layers": [)", layers_, "]}");
 }
 
 bool RandomNetwork::append(const std::string& keys) {
   const std::string name = concatenate('l', results_.size());
-  const std::string layers = concatenate(layers_, layers_.empty() ? "" : ",", "\n{", keys, key("name", in_quotes(name)), "}");
+  const std::string layers =
+      concatenate(layers_, layers_.empty() ? "" : ",", "\n{", keys, key("name", in_quotes(name)), "}");
   try {
     const std::shared_ptr<const Model> model = described(results_[0].shape, layers);
     const Shape& shape = model->graph.shape(model->graph.outputs[0].value);
@@ -88,7 +90,8 @@ void RandomNetwork::add_block(const Result& from) {
 }
 
 std::string RandomNetwork::activation() {
-  return key("activation", in_quotes(pick({"none", "none", "relu", "relu", "relu6", "hard_swish", "silu", "leaky_relu"})));
+  return key("activation",
+             in_quotes(pick({"none", "none", "relu", "relu", "relu6", "hard_swish", "silu", "leaky_relu"})));
 }
 
 std::string RandomNetwork::window() {
@@ -132,15 +135,14 @@ std::string RandomNetwork::moving(const Result& from) {
   std::shuffle(order.begin() + 1, order.end(), random_);
   Shape shuffled;
   for (const int source : order) shuffled.push_back(from.shape[source]);
-  return pick<std::string>({type("transpose") + key("order", json_list(order)),
-                            type("transpose") + key("order", json_list(order)),
-                            type("reshape") + key("shape", json_list(shuffled)),
-                            type("reshape") + key("shape", json_list(Shape{from.shape[0], from.shape[1], -1})),
-                            type("reshape") + key("shape", json_list(Shape{from.shape[0], -1, 1, from.shape.back()})),
-                            type("flatten") + axis, type("slice") + axis + key("start", 1),
-                            type("repeat") + axis + key("times", 2), type("gather") + axis + key("indices", "[1, 0, 1]"),
-                            type("pad") + key("padding", 1), type("pad") + key("padding", 1) + key("value", 1),
-                            type("upsample") + key("scale", 2)});
+  return pick<std::string>(
+      {type("transpose") + key("order", json_list(order)), type("transpose") + key("order", json_list(order)),
+       type("reshape") + key("shape", json_list(shuffled)),
+       type("reshape") + key("shape", json_list(Shape{from.shape[0], from.shape[1], -1})),
+       type("reshape") + key("shape", json_list(Shape{from.shape[0], -1, 1, from.shape.back()})),
+       type("flatten") + axis, type("slice") + axis + key("start", 1), type("repeat") + axis + key("times", 2),
+       type("gather") + axis + key("indices", "[1, 0, 1]"), type("pad") + key("padding", 1),
+       type("pad") + key("padding", 1) + key("value", 1), type("upsample") + key("scale", 2)});
 }
 
 std::string RandomNetwork::other(const Result& from) {
@@ -149,8 +151,8 @@ std::string RandomNetwork::other(const Result& from) {
   const std::string operation = key("operation", in_quotes(pick({"sum", "mean", "max"})));
   return pick<std::string>({type("max_pool") + pool, type("max_pool") + pool, type("average_pool") + pool,
                             type("global_average_pool"), type("global_max_pool"), type("softmax") + axis,
-                            type("layer_norm") + axis, type("batch_norm") + axis, type("lrn"), type("prelu"), type("gelu"),
-                            type("sigmoid"), type("relu"), type("multiply") + key("with", 0.5),
+                            type("layer_norm") + axis, type("batch_norm") + axis, type("lrn"), type("prelu"),
+                            type("gelu"), type("sigmoid"), type("relu"), type("multiply") + key("with", 0.5),
                             type("reduce") + operation + axis + key("keep_axes", "true"),
                             type("upsample") + key("scale", 2) + key("mode", in_quotes("bilinear"))});
 }

@@ -44,8 +44,8 @@ std::string integer_results_are_identical(RandomNetwork& network, std::vector<st
   const Trial trial(network.model());
   const Recipe recipe = trial.recipe(precisions);
   const Results expected = trial.run(recipe, {.threads = 1, .plugin = "reference"}, PlanPurpose::InspectTensors);
-  for (const auto& [threads, purpose] : {std::pair(1, PlanPurpose::Speed), std::pair(2, PlanPurpose::Speed),
-                                         std::pair(1, PlanPurpose::TimeEachLayer)}) {
+  for (const auto& [threads, purpose] :
+       {std::pair(1, PlanPurpose::Speed), std::pair(2, PlanPurpose::Speed), std::pair(1, PlanPurpose::TimeEachLayer)}) {
     const Results results = trial.run(recipe, {.threads = threads}, purpose);
     if (results.values != expected.values) {
       return concatenate(closeness(results.values, expected.values), " dB from the reference on ", threads, " threads",

@@ -27,7 +27,8 @@ std::shared_ptr<const Model> described(const Shape& input, const std::string& la
   const std::string path = folder.filePath("network.json").toStdString();
   std::string shape;
   for (const int64_t size : input) shape += concatenate(shape.empty() ? "" : ", ", size);
-  write_file(path, concatenate(R"({"version": 1, "inputs": {"x": [)", shape, "]}, ", more, R"("layers": [)", layers, "]}"));
+  write_file(path,
+             concatenate(R"({"version": 1, "inputs": {"x": [)", shape, "]}, ", more, R"("layers": [)", layers, "]}"));
   return load_model(path);
 }
 
