@@ -4,11 +4,12 @@
 #include "cli/setup_summary.h"
 #include "engine/report/text.h"
 #include "engine/report/totals.h"
+#include "engine/simulate/target_file.h"
 
 namespace layerscope::cli {
 namespace {
 
-std::pair<Setup, Report> measure(const Call& call, const std::optional<CoreArray>& target, const Progress& progress) {
+std::pair<Setup, Report> measure(const Call& call, const std::optional<Target>& target, const Progress& progress) {
   ProfileOptions options = call.profile;
   options.batch = call.model.binding.batch;
   options.target = target;
@@ -69,7 +70,7 @@ Output profile_command(const Call& call, const Progress& progress) {
 
 Output report_command(const Call& call, const Progress& progress) {
   check_report_path(call.out);
-  const auto [setup, report] = measure(call, parse_target(call.target), progress);
+  const auto [setup, report] = measure(call, open_target(call.target), progress);
   write_report(report, call.out);
   Table facts = profile_facts(setup, report);
   facts.add({"Report", call.out});

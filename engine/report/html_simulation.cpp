@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/report/text.h"
+#include "engine/simulate/simulate.h"
 
 namespace layerscope::html {
 namespace {
@@ -22,7 +23,7 @@ Html simulated_cards(const Simulation& simulation) {
                       milliseconds_text(simulation.milliseconds) + " a run"),
                  card("Cycles", count_text(simulation.cycles), count_text(simulation.compute_cycles) + " computing"),
                  card("Utilisation", percent_text(simulation.utilization), "of core cycles compute"),
-                 card("Most cycles go to", to_string(simulation.bound_by()), {})});
+                 card("Most cycles go to", to_string(simulation.bound), {})});
 }
 
 Html activity_table(const Simulation& simulation) {
@@ -37,14 +38,17 @@ Html activity_table(const Simulation& simulation) {
 }
 
 Html core_map(const Simulation& simulation) {
+  const CoreMap map = layerscope::core_map(simulation);
+  std::vector<double> shares(map.busy.size());
+  for (size_t core = 0; core < shares.size(); ++core) shares[core] = map.share(core);
   Html cores;
-  for (const float busy : simulation.core_busy) {
+  for (const double busy : shares) {
     cores += element("i", {{"style", fmt::format("opacity:{:.2f}", busy)}, {"title", percent_text(busy)}}, {});
   }
-  const std::string columns = fmt::format("grid-template-columns:repeat({},1fr)", simulation.columns);
-  const auto [idlest, busiest] = std::ranges::minmax_element(simulation.core_busy);
+  const std::string columns = fmt::format("grid-template-columns:repeat({},1fr)", map.columns);
+  const auto [idlest, busiest] = std::ranges::minmax_element(shares);
   const std::string range =
-      simulation.core_busy.empty() ? "" : fmt::format("From {} to {}", percent_text(*idlest), percent_text(*busiest));
+      shares.empty() ? "" : fmt::format("From {} to {}", percent_text(*idlest), percent_text(*busiest));
   return element("div", {element("h3", {"Time that each core computes"}),
                          element("div", {{"class", "cores"}, {"style", columns}}, {cores}), element("small", {range})});
 }
@@ -58,7 +62,7 @@ Html simulated_layer_table(const Simulation& simulation) {
     for (const Activity activity : kActivities) activities += activity_bar(layer, activity, longest);
     rows += element(
         "tr", {styled("td", "name", {layer.name}), number_cell(count_text(layer.cycles)),
-               element("td", {track(activities)}), element("td", {layer.cycles > 0 ? to_string(layer.bound_by()) : ""}),
+               element("td", {track(activities)}), element("td", {layer.cycles > 0 ? to_string(layer.bound) : ""}),
                number_cell(percent_text(layer.utilization)), element("td", {track(bar("main", layer.utilization))})});
   }
   return table({{"Layer"}, {"Cycles", true}, {"By activity"}, {"Mostly"}, {"Utilisation", true}, {""}}, rows);
@@ -71,7 +75,7 @@ Html simulated_section(const Simulation& simulation) {
       "section", "simulated",
       {element("h2", {"Simulated"}),
        styled("p", "faint",
-              {simulation.target,
+              {to_string(simulation.target),
                ". A closed-form estimate, not validated against hardware; nothing in this "
                "section is measured."}),
        simulated_cards(simulation), styled("div", "beside", {activity_table(simulation), core_map(simulation)}),

@@ -4,6 +4,7 @@
 #include "engine/platform/urls.h"
 #include "engine/report/report.h"
 #include "engine/report/totals.h"
+#include "engine/simulate/simulation_json.h"
 
 namespace layerscope {
 namespace {
@@ -49,28 +50,8 @@ Json class_json(const ReportedClass& entry) {
   return {{"index", entry.index}, {"label", entry.label}, {"score", entry.score}};
 }
 
-Json with_use(Json object, const ArrayUse& use) {
-  object["cycles"] = use.cycles;
-  object["compute_cycles"] = use.compute_cycles;
-  object["utilization"] = 100 * use.utilization;
-  for (const Activity activity : kActivities) {
-    object["cycles_by"][std::string(to_string(activity))] = use.cycles_of(activity);
-  }
-  return object;
-}
-
 Json with_simulation(Json object, const Simulation& simulation) {
-  object.update({{"target", simulation.target},
-                 {"method", "closed-form estimate, not validated against hardware"},
-                 {"rows", simulation.rows},
-                 {"columns", simulation.columns},
-                 {"milliseconds", simulation.milliseconds},
-                 {"frames_per_second", simulation.frames_per_second}});
-  object = with_use(std::move(object), simulation);
-  object["core_busy"] = array_of(simulation.core_busy, [](double share) { return std::round(1e4 * share) / 100; });
-  object["layers"] = array_of(simulation.layers, [](const auto& layer) {
-    return with_use({{"name", layer.name}}, layer);
-  });
+  object.update(simulation_json(simulation));
   return object;
 }
 

@@ -1,1 +1,5 @@
-layerscope_library(simulate PUBLIC layerscope_graph)
+find_package(nlohmann_json REQUIRED)
+layerscope_library(simulate
+  PUBLIC layerscope_graph layerscope_quantize
+  PRIVATE layerscope_describe layerscope_platform nlohmann_json::nlohmann_json)
+set_target_properties(layerscope_simulate PROPERTIES UNITY_BUILD_BATCH_SIZE 32)

@@ -3,177 +3,178 @@
 #include <algorithm>
 
 #include "engine/graph/cost.h"
+#include "engine/graph/error.h"
 
 namespace layerscope {
 namespace {
 
 /// ALU steps for a division, root or exponential by a short series.
-constexpr double kSeriesSteps = 8;
-
-double series_steps(const NumberType& type) {
-  const bool fits_lookup_table = type.is_integer() && type.bits <= 8;
-  return fits_lookup_table ? 1 : kSeriesSteps;
-}
-
-double activation_steps(const Activation& activation, const NumberType& type) {
-  using enum Activation::Kind;
-  switch (activation.kind) {
-    case None:
-      return 0;
-    case Clamp:
-    case Abs:
-    case Sign:
-    case Floor:
-    case Ceil:
-    case Round:
-    case Not:
-      return 1;
-    case LeakyRelu:
-    case HardSigmoid:
-    case HardSwish:
-    case Snap:
-      return std::min(3.0, series_steps(type));
-    default:
-      return series_steps(type);
-  }
-}
+constexpr int64_t kSeriesSteps = 8;
 
 /// Fills in a workload's positions and arithmetic.
 class WorkloadRules {
  public:
   WorkloadRules(const Graph& graph, const Layer& layer, Workload& work)
-      : graph_(graph),
-        layer_(layer),
-        x_(graph.shape(layer.inputs[0])),
-        y_(graph.shape(layer.outputs[0])),
-        work_(work) {}
+      : layer_(layer), x_(graph.shape(layer.inputs[0])), y_(graph.shape(layer.outputs[0])), work_(work) {}
 
   void operator()(const op::Convolution& convolution) {
-    lay_out_map(y_);
-    const int64_t results = element_count(y_);
-    work_.depth = (cost_of(graph_, layer_).macs + results - 1) / results;
-    work_.window_inputs = static_cast<double>(work_.depth * convolution.groups);
-    work_.shared_inputs = convolution.transposed ? std::max(0.0, work_.window_inputs - static_cast<double>(x_[1]))
-                                                 : shared_by(convolution.window);
-    finish_product(convolution.activation);
+    lay_out_window(convolution.window, convolution.transposed);
+    work_.groups = convolution.groups;
+    set_product(x_[1] / convolution.groups, y_[1] / convolution.groups);
+    add_epilogue(convolution.activation);
   }
 
   void operator()(const op::Dense& dense) {
-    lay_out_product(1, x_.back(), y_.back());
-    finish_product(dense.activation);
+    lay_out_list(element_count(y_) / y_.back());
+    set_product(x_.back(), y_.back());
+    add_epilogue(dense.activation);
   }
 
   void operator()(const op::MatMul& /*product*/) {
-    lay_out_product(element_count(std::span(y_).first(y_.size() - 2)), x_.back(), y_.back());
+    work_.planes = element_count(std::span(y_).first(y_.size() - 2));
+    lay_out_list(y_[y_.size() - 2]);
+    set_product(x_.back(), y_.back());
     work_.weights = work_.activations;
-    work_.operations = 1;
+    work_.computed_weights = true;
+    work_.steps_per_result = work_.scalars = 1;
   }
 
   void operator()(const op::Recurrent& cell) {
-    lay_out_product(x_[0], x_[2] + y_[2], y_[2]);
-    work_.channels *= cell.gate_count();
+    work_.planes = x_[0];
+    lay_out_list(x_[1]);
+    set_product(x_[2] + y_[2], y_[2] * cell.gate_count());
     // Each gate adds its bias, is activated, and is multiplied into the state.
-    work_.operations = 3 + std::max(steps(cell.gate), steps(cell.candidate));
+    work_.steps_per_result = 3 + std::max(activate(cell.gate), activate(cell.candidate));
+    work_.scalars = 4 * work_.outputs;
     work_.sequential = true;
   }
 
   void operator()(const op::Pool& pool) {
-    lay_out_map(y_);
-    work_.operations = static_cast<double>(element_count(pool.window.kernel));
-    work_.shared_inputs = shared_by(pool.window);
+    lay_out_window(pool.window, false);
+    work_.groups = y_[1];
+    work_.steps_per_input = 1;
+    work_.steps_per_result = pool.kind == op::Pool::Kind::Average ? 1 : 0;
+    work_.scatters = element_count(pool.window.stride) > 1;
   }
 
-  void operator()(const op::Interpolate& interpolate) {
-    lay_out_map(y_);
-    const int corners = 1 << interpolate.positions.size();
-    work_.operations = corners;
-    work_.shared_inputs = static_cast<double>(x_[1] * (corners - 1));
-  }
-
+  void operator()(const op::Interpolate& interpolate) { for_each_element(1 << interpolate.positions.size(), 1, 0); }
   void operator()(const op::Elementwise& binary) {
     const bool slow = binary.kind == op::Elementwise::Kind::Divide || binary.kind == op::Elementwise::Kind::Power;
-    for_each_element((slow ? kSeriesSteps : 1) + steps(binary.activation));
+    for_each_element(2, 0, (slow ? kSeriesSteps : 1) + activate(binary.activation));
   }
-  void operator()(const op::Activate& activate) { for_each_element(steps(activate.activation)); }
-  void operator()(const op::ScaleShift& affine) { for_each_element(1 + steps(affine.activation)); }
-  void operator()(const op::Convert& /*convert*/) { for_each_element(1); }
-  void operator()(const op::Lrn& lrn) { for_each_element(lrn.size + 1 + series_steps(work_.activations)); }
+  void operator()(const op::Activate& layer) { for_each_element(1, 0, activate(layer.activation)); }
+  void operator()(const op::ScaleShift& affine) {
+    for_each_element(1, 0, 1 + activate(affine.activation));
+    work_.scalars = 2 * std::ssize(affine.scale);
+  }
+  void operator()(const op::Convert& /*convert*/) { for_each_element(1, 0, 1); }
+  void operator()(const op::Lrn& lrn) { for_each_element(1, 0, lrn.size + 1 + look_up()); }
 
-  void operator()(const op::Reduce& reduce) { across(reduce, 1, 1); }
+  void operator()(const op::Reduce& reduce) { along_fibres(reduce, 1); }
   /// A maximum and a sum; then a subtraction, an exponential and a product.
-  void operator()(const op::Softmax& softmax) { across(softmax, 2, 4 + series_steps(work_.activations)); }
+  void operator()(const op::Softmax& softmax) { along_fibres(softmax, 4 + look_up()); }
   /// A mean and a variance; then a subtraction, a product and the gain.
-  void operator()(const op::LayerNorm& norm) { across(norm, 2, 5); }
+  void operator()(const op::LayerNorm& norm) {
+    along_fibres(norm, 5);
+    work_.scalars = 2 * std::ssize(norm.gain);
+  }
 
-  // Moving data takes transfers and no arithmetic.
-  void operator()(const op::Concat& /*concat*/) {}
-  void operator()(const op::Remap& /*remap*/) { read_only_selected(); }
-  void operator()(const op::Gather& /*gather*/) { read_only_selected(); }
-  void operator()(const op::Reshape& /*reshape*/) { work_.input_bytes = work_.output_bytes = 0; }
+  void operator()(const op::Concat& /*concat*/) { for_each_element(1, 0, 0); }
+  void operator()(const op::Gather& /*gather*/) { move_by_address(true); }
+  void operator()(const op::Remap& remap) {
+    move_by_address(!std::ranges::is_sorted(remap.axes, {}, &op::Remap::Axis::source));
+  }
+  /// Only a change of the innermost lengths puts values on other cores.
+  void operator()(const op::Reshape& /*reshape*/) {
+    move_by_address(false);
+    const auto without_ones = [](Shape shape) {
+      std::erase(shape, 1);
+      return shape;
+    };
+    if (without_ones(x_) == without_ones(y_)) work_.kind = Workload::Kind::Free;
+  }
 
  private:
-  double steps(const Activation& activation) const { return activation_steps(activation, work_.activations); }
-
-  /// [batch, channel, spatial axes…]
-  void lay_out_map(const Shape& shape) {
-    work_.channels = shape[1];
-    work_.height = shape.size() > 3 ? shape[shape.size() - 2] : 1;
-    work_.width = shape.back();
-    if (work_.width == 1) std::swap(work_.height, work_.width);
-    work_.planes = element_count(shape) / (work_.channels * work_.height * work_.width);
+  /// Up to 8 bits, a smooth function is one step in a table.
+  int64_t look_up() {
+    ++work_.lookup_tables;
+    return work_.activations.is_integer() && work_.activations.bits <= 8 ? 1 : kSeriesSteps;
   }
 
-  void lay_out_product(int64_t planes, int64_t depth, int64_t channels) {
-    work_.planes = planes;
-    work_.width = element_count(y_) / (planes * channels);
-    work_.channels = channels;
-    work_.depth = depth;
-    work_.window_inputs = static_cast<double>(depth);
+  int64_t activate(const Activation& activation) {
+    using enum Activation::Kind;
+    constexpr std::array kOneStep{Clamp, Abs, Sign, Floor, Ceil, Round, Not};
+    constexpr std::array kPiecewiseLinear{LeakyRelu, HardSigmoid, HardSwish, Snap};
+    if (activation.kind == None) return 0;
+    if (std::ranges::count(kOneStep, activation.kind) > 0) return 1;
+    return std::ranges::count(kPiecewiseLinear, activation.kind) > 0 ? std::min<int64_t>(3, look_up()) : look_up();
   }
 
-  void for_each_element(double operations) { for_each_of(y_, operations); }
+  void lay_out_list(int64_t positions) { work_.axes[2] = {positions, positions}; }
 
-  void for_each_of(const Shape& elements, double operations) {
-    if (elements.size() > 3) {
-      lay_out_map(elements);
-    } else {
-      work_.width = element_count(elements);
+  /// A column of pixels would leave all other columns of an array idle, so it counts as a list.
+  void turn_column_into_list() {
+    if (work_.axes[2].input == 1) std::swap(work_.axes[1], work_.axes[2]);
+  }
+
+  /// A transposed convolution runs as a plain one over an input with zeros between its pixels.
+  void lay_out_window(const op::Window& window, bool transposed) {
+    work_.planes = y_[0];
+    const size_t count = window.kernel.size();
+    for (size_t index = 0; index < count; ++index) {
+      WindowAxis& axis = work_.axes[work_.axes.size() - count + index];
+      axis = {0, y_[index + 2], window.kernel[index], transposed ? 1 : window.stride[index], window.dilation[index]};
+      const int64_t padded = transposed ? 0 : x_[index + 2] + window.pad_begin[index] + window.pad_end[index];
+      axis.input = std::max(padded, (axis.output - 1) * axis.stride + axis.reach());
     }
-    work_.operations = operations;
+    turn_column_into_list();
   }
 
-  template <typename Reduction>
-  void across(const Reduction& axes, int statistics, double operations) {
-    for_each_of(x_, operations);
-    const bool within_each_core = x_.size() > 3 && axes.first_axis == 1 && axes.last_axis == 1;
-    const int64_t reduced = element_count(std::span(x_).first(axes.last_axis + 1).subspan(axes.first_axis));
-    if (!within_each_core) work_.reductions = statistics * (element_count(x_) / reduced);
+  void set_product(int64_t inputs, int64_t outputs) {
+    work_.kind = Workload::Kind::Product;
+    work_.inputs = inputs;
+    work_.outputs = outputs;
   }
 
   /// One step adds the bias and rescales, and another adds a residual.
-  void finish_product(const Activation& activation) {
-    work_.operations = static_cast<double>(layer_.inputs.size()) + steps(activation);
+  void add_epilogue(const Activation& activation) {
+    work_.residual = layer_.inputs.size() > 1;
+    work_.steps_per_result = std::ssize(layer_.inputs) + activate(activation);
+    work_.scalars = 2 * work_.groups * work_.outputs;
   }
 
-  /// A position holds the inputs within one stride; the rest of its window comes from its neighbours.
-  double shared_by(const op::Window& window) const {
-    double taps = 1;
-    double held = 1;
-    int64_t distance = 1;
-    for (size_t axis = 0; axis < window.kernel.size(); ++axis) {
-      taps *= static_cast<double>(window.kernel[axis]);
-      held *= static_cast<double>(std::min(window.kernel[axis], window.stride[axis]));
-      distance = std::max(distance, window.dilation[axis] / window.stride[axis]);
+  /// Maps keep their pixels on the cores. Other tensors are lists, with their last axis for channels.
+  void for_each_element(int64_t operands, int64_t steps_per_input, int64_t steps_per_result) {
+    if (y_.size() > 3) {
+      work_.groups = y_[1];
+      for (size_t axis = 1; axis <= 2; ++axis) work_.axes[axis] = {y_.end()[axis - 3], y_.end()[axis - 3]};
+      work_.planes = element_count(y_) / (work_.groups * work_.positions());
+      turn_column_into_list();
+    } else {
+      work_.groups = y_.empty() ? 1 : y_.back();
+      lay_out_list(element_count(y_) / work_.groups);
     }
-    return (taps - held) * static_cast<double>(distance * x_[1]);
+    work_.inputs = operands;
+    work_.steps_per_input = steps_per_input;
+    work_.steps_per_result = steps_per_result;
   }
 
-  void read_only_selected() {
-    work_.input_bytes =
-        std::min(work_.input_bytes, static_cast<double>(element_count(y_) * work_.activations.bits) / 8);
+  /// Each position is one fibre: the elements that are reduced together.
+  template <typename Reduction>
+  void along_fibres(const Reduction& axes, int64_t steps_per_input) {
+    work_.inputs = element_count(std::span(x_).first(axes.last_axis + 1).subspan(axes.first_axis));
+    lay_out_list(element_count(x_) / work_.inputs);
+    work_.steps_per_input = steps_per_input;
+    work_.steps_per_result = 1;
   }
 
-  const Graph& graph_;
+  void move_by_address(bool reorders) {
+    for_each_element(1, 0, 0);
+    work_.scatters = true;
+    work_.reorders = reorders;
+    work_.input_values = std::min(work_.input_values, element_count(y_));
+  }
+
   const Layer& layer_;
   const Shape& x_;
   const Shape& y_;
@@ -191,35 +192,51 @@ std::vector<int> widest_readers(const Graph& graph, std::span<const Precision> p
   return bits;
 }
 
+/// The network's inputs and outputs lie in DDR. A layer that does nothing leaves that to its neighbour.
+void mark_off_chip(const Graph& graph, std::vector<LayerWork>& layers) {
+  std::vector<bool> outside = graph.leaves();
+  for (size_t index = layers.size(); index-- > 0;) {
+    const Layer& layer = graph.layers[index];
+    Workload& work = layers[index].work;
+    work.output_off_chip = outside[layer.outputs[0]];
+    if (work.kind == Workload::Kind::Free && work.output_off_chip) outside[layer.inputs[0]] = true;
+  }
+  const std::vector<int> producers = graph.producers();
+  for (size_t index = 0; index < layers.size(); ++index) {
+    const int source = producers[graph.layers[index].inputs[0]];
+    layers[index].work.input_off_chip =
+        source < 0 || (layers[source].work.kind == Workload::Kind::Free && layers[source].work.input_off_chip);
+  }
+}
+
 }  // namespace
 
-std::vector<Workload> workloads_of(const Graph& graph, std::span<const Precision> precisions) {
+std::vector<LayerWork> workloads_of(const Graph& graph, std::span<const Precision> precisions) {
+  if (precisions.size() != graph.layers.size()) {
+    refuse(precisions.size(), " precisions do not fit ", graph.layers.size(), " layers");
+  }
   const std::vector<int> reader_bits = widest_readers(graph, precisions);
-  const std::vector<int> producers = graph.producers();
-  const std::vector<bool> leaves = graph.leaves();
-  const auto bytes_of = [&](ValueId value, int bits) {
-    return static_cast<double>(element_count(graph.shape(value)) * bits) / 8;
-  };
-
-  std::vector<Workload> workloads;
+  std::vector<LayerWork> layers;
+  layers.reserve(graph.layers.size());
   for (size_t index = 0; index < graph.layers.size(); ++index) {
     const Layer& layer = graph.layers[index];
-    Workload work{.weights = precisions[index].weights, .activations = precisions[index].activations};
-    work.weight_bytes = static_cast<double>(cost_of(graph, layer).weights * work.weights.bits) / 8;
-    for (const ValueId input : layer.inputs) {
-      const double bytes = bytes_of(input, work.activations.bits);
-      work.input_bytes += bytes;
-      if (producers[input] < 0) work.boundary_bytes += bytes;
-    }
-    for (const ValueId output : layer.outputs) {
-      const double bytes = bytes_of(output, reader_bits[output] > 0 ? reader_bits[output] : work.activations.bits);
-      work.output_bytes += bytes;
-      if (leaves[output]) work.boundary_bytes += bytes;
+    const bool has_weights = !weights_of(layer.operation).empty();
+    Workload work{.weights = has_weights ? precisions[index].weights : precisions[index].activations,
+                  .activations = precisions[index].activations,
+                  .macs = cost_of(graph, layer).macs};
+    const bool one_operand = has_weights || std::holds_alternative<op::MatMul>(layer.operation);
+    for (const ValueId input : std::span(layer.inputs).first(one_operand ? 1 : layer.inputs.size())) {
+      work.input_values += element_count(graph.shape(input));
     }
     std::visit(WorkloadRules(graph, layer, work), layer.operation);
-    workloads.push_back(work);
+
+    const ValueId output = layer.outputs[0];
+    const int bits = reader_bits[output] > 0 ? reader_bits[output] : work.activations.bits;
+    work.result_bits = ceil_div(element_count(graph.shape(output)) * bits, work.results());
+    layers.push_back({layer.name, work});
   }
-  return workloads;
+  mark_off_chip(graph, layers);
+  return layers;
 }
 
 }  // namespace layerscope

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/report/report.h"
-#include "engine/simulate/core_array.h"
+#include "engine/simulate/target.h"
 #include "engine/workflow/setup.h"
 
 namespace layerscope {
@@ -18,7 +18,7 @@ struct ProfileOptions {
   bool fuse_blocks = true;
   bool measure_error = true;
   std::string source;  ///< a picture, folder or video that gives the input; empty takes a bundled sample or noise
-  std::optional<CoreArray> target;
+  std::optional<Target> target;
 };
 
 /// Times the network from float input to float output after a warm-up, then compares its layers with fp32.

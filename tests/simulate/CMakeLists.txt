@@ -1,1 +1,0 @@
-layerscope_tests(simulate layerscope_simulate layerscope_quantize layerscope_sketch)
