@@ -37,8 +37,8 @@ Html activity_table(const Simulation& simulation) {
                  {element("h3", {"Where the cycles go"}), table({{"Activity"}, {"Cycles", true}, {"Share"}}, rows)});
 }
 
-Html core_map(const Simulation& simulation) {
-  const CoreMap map = layerscope::core_map(simulation);
+Html busy_grid(const Simulation& simulation) {
+  const CoreMap map = core_map(simulation);
   std::vector<double> shares(map.busy.size());
   for (size_t core = 0; core < shares.size(); ++core) shares[core] = map.share(core);
   Html cores;
@@ -78,7 +78,7 @@ Html simulated_section(const Simulation& simulation) {
               {to_string(simulation.target),
                ". A closed-form estimate, not validated against hardware; nothing in this "
                "section is measured."}),
-       simulated_cards(simulation), styled("div", "beside", {activity_table(simulation), core_map(simulation)}),
+       simulated_cards(simulation), styled("div", "beside", {activity_table(simulation), busy_grid(simulation)}),
        element("h3", {"Layers"}), simulated_layer_table(simulation)});
 }
 
