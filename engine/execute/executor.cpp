@@ -1,5 +1,7 @@
 #include "engine/execute/executor.h"
 
+#include <layerscope/huge_pages.h>
+
 #include <cstring>
 #include <numeric>
 
@@ -11,16 +13,12 @@
 namespace layerscope {
 
 struct Executor::State {
-  struct alignas(LS_ALIGNMENT) Line {
-    std::array<std::byte, LS_ALIGNMENT> bytes;
-  };
-
   explicit State(std::shared_ptr<const Plan> to_run)
       : plan(std::move(to_run)),
         program(*plan->program),
         graph(plan->model->graph),
         scratch_bytes(aligned_size(program.thread_scratch_bytes) + LS_SLACK),
-        memory((plan->arena_bytes + LS_SLACK + plan->threads * scratch_bytes) / LS_ALIGNMENT),
+        memory(zeroed_memory(plan->arena_bytes + LS_SLACK + plan->threads * scratch_bytes)),
         schedule(bind_calls(), thread_scratch()) {
     for (const PlacedTensor& tensor : program.tensors) {
       if (tensor.constant != nullptr && tensor.buffer >= 0)
@@ -29,7 +27,13 @@ struct Executor::State {
     for (const layerscope::State& state : graph.states) carried.emplace_back(floats(state.previous).size());
   }
 
-  std::byte* base() { return reinterpret_cast<std::byte*>(memory.data()); }
+  static kit::HugePages zeroed_memory(int64_t bytes) {
+    kit::HugePages pages = kit::allocate_huge_pages(bytes);
+    std::memset(pages.get(), 0, bytes);
+    return pages;
+  }
+
+  std::byte* base() const { return memory.get(); }
   void* at(int buffer) { return buffer < 0 ? nullptr : base() + program.buffers[buffer].offset; }
 
   std::span<float> floats(int tensor) {
@@ -58,7 +62,7 @@ struct Executor::State {
   const Program& program;
   const Graph& graph;
   int64_t scratch_bytes;
-  std::vector<Line> memory;
+  kit::HugePages memory;
   Schedule schedule;
   /// Kept apart from the arena, because an output or another state may share the memory of a state's tensor.
   std::vector<std::vector<float>> carried;

@@ -172,7 +172,7 @@ void any_pool(Generator& generator) {
   add_pool(generator, input, pool, random.pick({Sweep::Whole, Sweep::RoundUp}));
 }
 
-/// Convert, convolution and max pooling, as most classifiers begin.
+/// Convert, convolution, and max pooling or a depthwise convolution, as most classifiers begin.
 void stem(Generator& generator) {
   Random& random = generator.random;
   const Sizes shape = picture_shape(random);
@@ -183,6 +183,11 @@ void stem(Generator& generator) {
     generator.reformat(picture, generator.fit(generator.family, shape, generator.problem.elements[picture], 1));
   }
   const int features = convolve_picture(generator, picture);
+  if (random.one_in(2)) {
+    const auto channels = static_cast<int>(generator.problem.shape(features)[1]);
+    convolve_square(generator, features, channels, 3, random.between(1, 2), channels);
+    return;
+  }
   const ls_pool pool{LS_POOL_MAX, square_window(random.between(2, 3), 2)};
   add_pool(generator, features, pool, random.pick({Sweep::Whole, Sweep::Whole, Sweep::RoundUp}));
 }

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 
-#include "base/simd.h"
-#include "product/convolution.h"
+#include "product/tile.h"
 
-/// The arithmetic of a depthwise convolution, on lines of floats that hold kSlice channels for each pixel.
+/// The arithmetic of a depthwise convolution. It reads lines that hold kSlice channels for each pixel, a 32-bit word
+/// for each. A word is one float, or two or four narrower inputs from the rows below one another, so that one dot
+/// product takes a column of the window.
 namespace layerscope::cpu {
 
 inline constexpr int kSliceVectors = 2;
@@ -14,20 +15,28 @@ inline constexpr int64_t kSlice = kSliceVectors * kLanes;
 inline constexpr int64_t kRunPixels = 7;
 
 struct DepthwiseRow {
-  const float* const* lines;  ///< one for each of the kernel's rows, starting at the left padding
+  const uint32_t* const* lines;  ///< those that the window reaches, starting at the left padding
   int64_t line_count;
-  const float* weights;  ///< [tap][channel]
-  const float* initial;
+  const uint32_t* weights;  ///< [line][tap][channel]
+  const uint32_t* initial;
   int64_t pixels;
-  float* sums;
+  int64_t vectors;
   int64_t taps;  ///< in a line
   int64_t stride;
   int64_t dilation;
+  uint32_t* sums = nullptr;
+  // With an ending, which only Arithmetic::Float takes, `sums` are the results and exactly `pixels` are written.
+  const FloatEnding* ending = nullptr;
+  int64_t results_pitch = 0;
 };
 
 using DepthwiseRowFunction = void (*)(const DepthwiseRow& row);
 
-/// Integer sums are exact in floats up to 2²⁴; `wide` takes them in doubles, and `initial` is then int32.
-DepthwiseRowFunction depthwise_row_function(int64_t taps, int64_t stride, int64_t dilation, bool wide);
+/// For Float, Bf16Pairs, Pairs and, where one instruction does it, Bytes.
+DepthwiseRowFunction depthwise_row_function(Arithmetic arithmetic, int vectors, int64_t taps, int64_t stride,
+                                            int64_t dilation);
+
+/// For integers whose sums pass int32: lines and weights are floats, `initial` is int32, and sums come out as floats.
+void sum_depthwise_row_in_doubles(const DepthwiseRow& row);
 
 }  // namespace layerscope::cpu

@@ -131,15 +131,23 @@ class DirectConvolution final : public BandedKernel {
                    0,
                    one_column ? height.position_step : width.position_step};
     PackedProduct::Lookahead lookahead = product_.lookahead(panel, pixels);
+    const int64_t block_rows = round_up(kRowsPerBlock, tile_rows(panel.vectors));
+    const bool ends_in_registers = finisher_.has_float_ending() && product_.can_end(panel);
 
     for (int64_t first = 0; first < pixels;) {
       block.first_pixel = output_pixel(band, first);
       for (const int64_t end = first + run; first < end; first += block.pixels) {
-        block.pixels = end - first < kRowsPerBlock + kRowsPerBlock / 3 ? end - first : kRowsPerBlock;
+        block.pixels = end - first < block_rows + block_rows / 2 ? end - first : block_rows;
         if (prefetches_output_) finisher_.prefetch(block, buffers);
-        product_.multiply(panel, input, &row_offsets_[first], block.pixels, block.sums, lookahead);
-        if (borders_) borders_->correct(band, first, block.pixels, panel, block.sums);
-        finisher_.finish(block, buffers);
+        if (ends_in_registers) {
+          const Finisher::FloatTarget target = finisher_.float_target(block, buffers);
+          product_.multiply_and_end(panel, input, &row_offsets_[first], block.pixels, target.ending, target.results,
+                                    target.pitch, lookahead);
+        } else {
+          product_.multiply(panel, input, &row_offsets_[first], block.pixels, block.sums, lookahead);
+          if (borders_) borders_->correct(band, first, block.pixels, panel, block.sums);
+          finisher_.finish(block, buffers);
+        }
         block.first_pixel += block.pixels * block.pixel_step;
       }
     }

@@ -15,6 +15,15 @@ Buffer<float> table_of(const float* entries, int64_t count, float absent) {
   return table;
 }
 
+/// The epilogue applies the output's scales itself.
+Encoder unscaled_encoder(ls_tensor tensor) {
+  const std::vector<float> ones(std::max(tensor.format.count, 1), 1);
+  tensor.format.scale = ones.data();
+  return Encoder(tensor);
+}
+
+}  // namespace
+
 EpilogueTables tables_of(const Convolution& convolution) {
   const ls_epilogue& epilogue = convolution.epilogue;
   const int64_t count = convolution.outputs;
@@ -26,23 +35,31 @@ EpilogueTables tables_of(const Convolution& convolution) {
                         table_of(epilogue.output_multiplier, count, 1),
                         {epilogue.low, count},
                         {epilogue.high, count},
-                        Buffer<int32_t>(count),
-                        Buffer<uint8_t>(count)};
+                        Buffer<int32_t>(count)};
   const ls_format& output = convolution.output.format;
   for (int64_t channel = 0; channel < count; ++channel) {
     if (adds && kit::has_codes(convolution.residual->format)) {
       tables.residual_zero[channel] = static_cast<float>(kit::zero_of(convolution.residual->format, channel));
     }
     if (kit::has_codes(output)) tables.zero[channel] = kit::zero_of(output, channel);
-    if (output.element == LS_U8) {
-      const float low = std::min(epilogue.low[channel], epilogue.high[channel]);
-      tables.lowest_byte[channel] = static_cast<uint8_t>(std::lrint(low) + tables.zero[channel]);
-    }
   }
   return tables;
 }
 
-}  // namespace
+bool has_float_ending(const Convolution& convolution) {
+  const ls_epilogue& epilogue = convolution.epilogue;
+  const bool plain_residual =
+      convolution.residual == nullptr ||
+      (convolution.residual->format.element == LS_F32 &&
+       std::count(epilogue.residual_multiplier, epilogue.residual_multiplier + convolution.outputs, 1.0F) ==
+           convolution.outputs);
+  return !convolution.is_integer() && convolution.output.format.element == LS_F32 && plain_residual &&
+         epilogue.activation.kind == LS_IDENTITY && epilogue.output_multiplier == nullptr;
+}
+
+FloatEnding float_ending(const EpilogueTables& tables, int64_t channel) {
+  return {&tables.offset[channel], &tables.low[channel], &tables.high[channel]};
+}
 
 Finisher::Finisher(const Convolution& convolution, bool integer_sums)
     : tables_(tables_of(convolution)),
@@ -54,18 +71,23 @@ Finisher::Finisher(const Convolution& convolution, bool integer_sums)
       output_slot_(convolution.output_slot),
       residual_slot_(convolution.residual_slot),
       finish_(storing_loop(convolution, integer_sums)),
-      keep_(keeping_loop(convolution, integer_sums)),
-      encoder_(unit_coder<Encoder>(convolution.output)) {
-  if (convolution.residual != nullptr) residual_decoder_.emplace(unit_coder<Decoder>(*convolution.residual));
+      has_float_ending_(cpu::has_float_ending(convolution)),
+      encoder_(unscaled_encoder(convolution.output)) {
+  if (convolution.residual != nullptr) residual_decoder_.emplace(Decoder::unscaled(*convolution.residual));
 }
-
-bool Finisher::can_keep(const Convolution& convolution) { return keeping_loop(convolution, false) != nullptr; }
 
 BlockTarget Finisher::target_of(const SumBlock& block, const ls_buffers& buffers) const {
   const int64_t start = block.first_pixel * pixel_bytes_ + block.channel * element_bits_ / 8;
   const int residual = residual_slot_ >= 0 ? residual_slot_ : output_slot_;
   return {static_cast<uint8_t*>(buffers.tensors[output_slot_]) + start, block.pixel_step * pixel_bytes_,
           static_cast<const uint8_t*>(buffers.tensors[residual]) + start};
+}
+
+Finisher::FloatTarget Finisher::float_target(const SumBlock& block, const ls_buffers& buffers) const {
+  const BlockTarget target = target_of(block, buffers);
+  FloatEnding ending = float_ending(tables_, block.channel);
+  if (residual_slot_ >= 0) ending.residual = reinterpret_cast<const float*>(target.residual);
+  return {ending, reinterpret_cast<float*>(target.output), block.pixel_step * channels_};
 }
 
 void Finisher::finish(const SumBlock& block, const ls_buffers& buffers) const {

@@ -9,14 +9,6 @@
 
 namespace layerscope::cpu {
 
-/// An encoder or decoder for the tensor as if its scales were 1, since the epilogue applies them itself.
-template <typename Coder>
-Coder unit_coder(ls_tensor tensor) {
-  const std::vector<float> ones(std::max(tensor.format.count, 1), 1);
-  tensor.format.scale = ones.data();
-  return Coder(tensor);
-}
-
 /// The sums of some channels at some output pixels.
 struct SumBlock {
   uint32_t* sums;  ///< may be overwritten
@@ -38,8 +30,13 @@ struct EpilogueTables {
   Buffer<float> low;
   Buffer<float> high;
   Buffer<int32_t> zero;
-  Buffer<uint8_t> lowest_byte;  ///< the code of `low`
 };
+
+EpilogueTables tables_of(const Convolution& convolution);
+
+/// Whether the layer's whole epilogue is a FloatEnding.
+bool has_float_ending(const Convolution& convolution);
+FloatEnding float_ending(const EpilogueTables& tables, int64_t channel);
 
 /// Where a block's pixels go. Pitches are in bytes, and the pointers are at the block's first channel.
 struct BlockTarget {
@@ -59,13 +56,14 @@ class Finisher {
   /// Starts fetching what `finish` will touch.
   void prefetch(const SumBlock& block, const ls_buffers& buffers) const;
 
-  /// Whether `keep` can serve the layer.
-  static bool can_keep(const Convolution& convolution);
-  /// For a layer inside a fused block: rounds as the output's format does, but writes floats (code − zero for codes).
-  /// Every lane of the block's vectors is written, `pitch` floats from pixel to pixel.
-  void keep(const SumBlock& block, float* values, int64_t pitch) const {
-    keep_(tables_, block, {reinterpret_cast<uint8_t*>(values), pitch * int64_t{sizeof(float)}});
-  }
+  /// Whether a kernel may finish the sums itself, through `float_target`.
+  bool has_float_ending() const { return has_float_ending_; }
+  struct FloatTarget {
+    FloatEnding ending;
+    float* results;
+    int64_t pitch;  ///< in floats
+  };
+  FloatTarget float_target(const SumBlock& block, const ls_buffers& buffers) const;
 
  private:
   BlockTarget target_of(const SumBlock& block, const ls_buffers& buffers) const;
@@ -80,7 +78,7 @@ class Finisher {
   int output_slot_;
   int residual_slot_;
   FinishFunction finish_;  ///< null for the rarer combinations, which go in passes
-  FinishFunction keep_;
+  bool has_float_ending_;
   Encoder encoder_;
   std::optional<Decoder> residual_decoder_;
 };

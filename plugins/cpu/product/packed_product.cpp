@@ -75,7 +75,7 @@ PackedProduct::PackedProduct(const Convolution& convolution, const WeightBounds&
       wide_initial_(wide_ ? convolution.outputs + kLanes : 0) {
   const std::vector<int32_t> columns = assign_steps(std::move(operands));
   words_per_row_ = std::ssize(step_offsets_) / steps_per_word(arithmetic) * (wide_ ? 2 : 1);
-  words_ = Buffer<uint32_t>(panel_start(panels_.back()) + panels_.back().padded_width() * words_per_row_);
+  words_ = WeightWords(panel_start(panels_.back()) + panels_.back().padded_width() * words_per_row_);
   integer_ ? pack<int32_t>(convolution, columns) : pack<float>(convolution, columns);
   for (int vectors = 1; vectors <= kPanelVectors; ++vectors) tiles_[vectors] = tile_function(arithmetic, vectors);
 }
@@ -142,13 +142,19 @@ void PackedProduct::pack(const Convolution& convolution, const std::vector<int32
 PackedProduct::Lookahead PackedProduct::lookahead(const Panel& panel, int64_t rows) const {
   const int64_t words = panel.padded_width() * words_per_row_;
   // A single tile is as fast as memory already, and the processor sees that it reads straight ahead.
-  if (rows <= tile_rows(panel.vectors) || panel_start(panel) + words == words_.size()) return {};
+  if (rows <= tile_rows(panel.vectors)) return {};
   return {reinterpret_cast<const char*>(&words_[panel_start(panel) + words]),
           prefetch_pace(words * 4, words_per_row_, rows, panel.vectors)};
 }
 
-void PackedProduct::multiply(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
-                             uint32_t* sums, Lookahead& lookahead) const {
+PackedProduct::Lookahead PackedProduct::lookahead_at(const Panel& panel, int64_t done, int64_t rows) const {
+  Lookahead ahead = lookahead(panel, rows);
+  ahead.next += ahead.pace * words_per_row_ * done / tile_rows(panel.vectors, words_per_row_);
+  return ahead;
+}
+
+TileJob PackedProduct::next_job(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
+                                uint32_t* sums, Lookahead& lookahead) const {
   const TileJob job{input + panel.group * group_bytes_,
                     row_offsets,
                     rows,
@@ -160,8 +166,23 @@ void PackedProduct::multiply(const Panel& panel, const uint8_t* input, const int
                     panel.padded_width(),
                     lookahead.next,
                     lookahead.pace};
+  lookahead.next += lookahead.pace * job.steps * divide_up(rows, tile_rows(panel.vectors, job.steps));
+  return job;
+}
+
+void PackedProduct::multiply(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
+                             uint32_t* sums, Lookahead& lookahead) const {
+  const TileJob job = next_job(panel, input, row_offsets, rows, sums, lookahead);
   wide_ ? multiply_wide(panel, job) : tiles_[panel.vectors](job);
-  lookahead.next += lookahead.pace * job.steps * divide_up(rows, tile_rows(panel.vectors));
+}
+
+void PackedProduct::multiply_and_end(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
+                                     const FloatEnding& ending, float* results, int64_t pitch,
+                                     Lookahead& lookahead) const {
+  TileJob job = next_job(panel, input, row_offsets, rows, reinterpret_cast<uint32_t*>(results), lookahead);
+  job.sums_pitch = pitch;
+  job.ending = &ending;
+  tiles_[panel.vectors](job);
 }
 
 void PackedProduct::multiply_wide(const Panel& panel, TileJob job) const {

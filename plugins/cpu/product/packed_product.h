@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "product/panels.h"
 #include "product/weight_bounds.h"
+#include "product/weight_words.h"
 
 namespace layerscope::cpu {
 
@@ -30,18 +31,27 @@ class PackedProduct {
   /// Whether `multiply` writes int32 rather than floats.
   bool has_integer_sums() const { return integer_ && !wide_; }
 
-  /// Lets the next panel's weights arrive while all of `rows` rows pass through this one.
+  /// Lets the next panel's weights, or the next layer's, arrive while all of `rows` rows pass through this one.
   struct Lookahead {
     const char* next = nullptr;
     int64_t pace = 0;
   };
   Lookahead lookahead(const Panel& panel, int64_t rows) const;
+  /// The same, once `done` of them have passed.
+  Lookahead lookahead_at(const Panel& panel, int64_t done, int64_t rows) const;
 
   /// Writes sum + bias for each row, `panel.padded_width()` apart.
   void multiply(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows, uint32_t* sums,
                 Lookahead& lookahead) const;
+  /// Whether the next call may be used.
+  bool can_end(const Panel& panel) const { return arithmetic_ == Arithmetic::Float && panel.width % kLanes == 0; }
+  /// Writes finished results, `pitch` floats apart, for any number of rows.
+  void multiply_and_end(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
+                        const FloatEnding& ending, float* results, int64_t pitch, Lookahead& lookahead) const;
 
  private:
+  TileJob next_job(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows, uint32_t* sums,
+                   Lookahead& lookahead) const;
   std::vector<int32_t> assign_steps(std::vector<Operand> operands);
   template <typename Weight>
   void pack(const Convolution& convolution, const std::vector<int32_t>& columns);
@@ -56,7 +66,7 @@ class PackedProduct {
   std::vector<Panel> panels_;
   std::vector<int32_t> step_offsets_;
   int64_t words_per_row_ = 0;
-  Buffer<uint32_t> words_;
+  WeightWords words_;
   Buffer<int32_t> initial_;
   std::vector<double> wide_initial_;
   std::array<TileFunction, kPanelVectors + 1> tiles_{};

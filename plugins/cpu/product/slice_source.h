@@ -4,20 +4,21 @@
 
 #include <memory>
 
-#include "product/depthwise_rows.h"
+#include "product/depthwise_filters.h"
 
 namespace layerscope::cpu {
 
-/// The most recent lines of a slice of a depthwise convolution's input, between their left and right padding.
-struct LineRing {
-  float* first_pixel;  ///< of the line in the first place
-  int64_t places;
-  int64_t pitch;  ///< in floats
-
-  float* line(int64_t row) const { return first_pixel + row % places * pitch; }
+/// One line of words of a depthwise convolution's input.
+struct SliceLine {
+  int64_t slice;
+  int64_t vectors;
+  int64_t image;
+  int64_t first_row;
+  int64_t rows;  ///< further rows of each word get padding
+  const uint32_t* padding;
+  uint32_t* words;  ///< of the first pixel after the left padding
 };
 
-/// Fills lines of kSlice channels with floats: code − zero for an integer layer, else the real values.
 class SliceSource {
  public:
   virtual ~SliceSource() = default;
@@ -26,15 +27,14 @@ class SliceSource {
   virtual int64_t preparation_items() const { return 0; }
   virtual void prepare(const ls_buffers& /*buffers*/, int64_t /*item*/) const {}
 
-  virtual void fill(const ls_buffers& buffers, int64_t slice, int64_t image, int64_t first_row, int64_t rows,
-                    const LineRing& ring) const = 0;
+  virtual void fill(const ls_buffers& buffers, const SliceLine& line) const = 0;
 };
 
 /// Reads the layer's input tensor.
-std::unique_ptr<SliceSource> make_slice_reader(const Convolution& depthwise);
+std::unique_ptr<SliceSource> make_slice_reader(const Convolution& depthwise, DepthwiseForm form);
 
-/// Computes the lines by the pointwise convolution before it, whose output then never leaves the cache. It adds its
-/// scratch memory, weights and name to `owner`.
-std::unique_ptr<SliceSource> make_slice_expander(const Convolution& pointwise, kit::Kernel& owner);
+/// Computes the lines by the convolution before it, whose output then never leaves the cache. It adds its scratch
+/// memory, weights and name to `owner`.
+std::unique_ptr<SliceSource> make_slice_expander(const Convolution& expansion, DepthwiseForm form, kit::Kernel& owner);
 
 }  // namespace layerscope::cpu

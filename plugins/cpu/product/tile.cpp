@@ -2,39 +2,16 @@
 
 #include <algorithm>
 
-#include "base/dot.h"
+#include "product/word_sums.h"
 
 namespace layerscope::cpu {
 namespace {
-
-// Each kind of arithmetic says how a sum starts, grows and ends, and how a step's weights come out of their word.
-
-struct FloatSums {
-  using Sum = Floats;
-  static constexpr int kStepsPerWord = 1;
-  HWY_INLINE static Sum start(const int32_t* /*initial*/) { return hn::Zero(kFloats); }
-  HWY_INLINE static Ints weights(Ints word, int /*step*/) { return word; }
-  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) {
-    return hn::MulAdd(hn::BitCast(kFloats, input), hn::BitCast(kFloats, weights), sum);
-  }
-  HWY_INLINE static Ints end(Sum sum, const int32_t* /*initial*/) { return hn::BitCast(kInts, sum); }
-};
 
 struct Bf16WeightSums : FloatSums {
   static constexpr int kStepsPerWord = 2;
   HWY_INLINE static Ints weights(Ints word, int step) {
     return step == 0 ? hn::ShiftLeft<16>(word) : word & splat<int32_t>(~0xFFFF);
   }
-};
-
-template <Ints (*kDot)(Ints, Ints, Ints)>
-struct IntegerSums {
-  using Sum = Ints;
-  static constexpr int kStepsPerWord = 1;
-  HWY_INLINE static Sum start(const int32_t* initial) { return load(initial); }
-  HWY_INLINE static Ints weights(Ints word, int /*step*/) { return word; }
-  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) { return kDot(sum, input, weights); }
-  HWY_INLINE static Ints end(Sum sum, const int32_t* /*initial*/) { return sum; }
 };
 
 /// A field that is moved to the top of its byte keeps its sign, and is too large by a factor that the end removes.
@@ -61,15 +38,7 @@ struct BitSums : IntegerSums<kCount> {
 
 #if HWY_TARGET == HWY_AVX3
 
-// Not every processor with VNNI has these two instructions, so they are assembly behind a check.
-
-struct Bf16PairSums : FloatSums {
-  HWY_INLINE static Sum add(Sum sum, Ints input, Ints weights) {
-    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(input.raw), "v"(weights.raw));
-    return sum;
-  }
-};
-
+/// Not every processor with VNNI has this instruction, so it is assembly behind a check.
 HWY_INLINE Ints count_differences_natively(Ints sum, Ints a, Ints b) {
   Ints count;
   asm("vpxord %3, %2, %1\n\tvpopcntd %1, %1\n\tvpaddd %1, %0, %0"
@@ -122,6 +91,12 @@ HWY_INLINE void run_tile(const TileJob& job, int64_t first_row, const char*& pre
     if constexpr (kVectors > 1) prefetch += pace;
   }
 
+  if constexpr (std::is_same_v<Sums, FloatSums>) {
+    if (job.ending != nullptr) {
+      auto* floats = reinterpret_cast<float*>(job.sums);
+      return store_ended(sums, kRows, *job.ending, floats, first_row * job.sums_pitch, job.sums_pitch);
+    }
+  }
   auto* results = reinterpret_cast<int32_t*>(job.sums) + first_row * job.sums_pitch;
 #pragma GCC unroll 8
   for (int row = 0; row < kRows; ++row) {
@@ -140,8 +115,9 @@ void run_tiles(const TileJob& shared_job) {
   int64_t row = 0;
   if constexpr (Sums::kStepsPerWord == 1) {
     constexpr int kRows = tile_rows(kVectors);
-    // Two tiles of four rows keep more sums in flight than one of six and one of two.
-    for (; job.rows - row >= kRows && (kRows == 8 || job.rows - row != 8); row += kRows) {
+    const int64_t tall_rows = tile_rows(kVectors, job.steps) == kRows ? job.rows : 0;
+    // Two tiles of four rows keep more sums in flight than a tall one and a remnant.
+    for (; tall_rows - row >= kRows && (kRows == 8 || tall_rows - row != 8); row += kRows) {
       run_tile<Sums, kRows, kVectors>(job, row, prefetch);
     }
     for (; job.rows - row >= 4; row += 4) run_tile<Sums, 4, kVectors>(job, row, prefetch);
@@ -226,7 +202,7 @@ TileFunction tile_function(Arithmetic arithmetic, int vectors) {
 }
 
 int64_t prefetch_pace(int64_t bytes, int64_t steps, int64_t rows, int vectors) {
-  const int64_t chances = std::max<int64_t>(1, steps * divide_up(rows, tile_rows(vectors)));
+  const int64_t chances = std::max<int64_t>(1, steps * divide_up(rows, tile_rows(vectors, steps)));
   return std::min<int64_t>(divide_up(bytes, chances), vectors / 2 * LS_ALIGNMENT);
 }
 

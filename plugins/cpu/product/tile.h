@@ -34,6 +34,15 @@ bool has_bf16_dot();
 inline constexpr int kPanelVectors = kVectorRegisters == 32 ? 4 : 2;
 inline constexpr int64_t kPanelWidth = kPanelVectors * kLanes;
 
+/// The epilogue of a plain fp32 layer, which is short enough to run on the sums while they are in registers:
+/// sum + offset + residual, held within low and high. The pointers are at the first channel.
+struct FloatEnding {
+  const float* offset = nullptr;
+  const float* low = nullptr;
+  const float* high = nullptr;
+  const float* residual = nullptr;  ///< null, or laid out like the results
+};
+
 /// sums[row][channel] = initial[channel] + Σ over steps of word(input + row_offsets[row] + step_offsets[step]) ·
 /// weights
 struct TileJob {
@@ -49,13 +58,21 @@ struct TileJob {
   /// Memory that is needed next and is fetched on the side, `prefetch_pace` bytes (up to 128) for each step of a tile.
   const void* prefetch = nullptr;
   int64_t prefetch_pace = 0;
+  const FloatEnding* ending = nullptr;  ///< only for Arithmetic::Float
 };
 
 using TileFunction = void (*)(const TileJob& job);
 TileFunction tile_function(Arithmetic arithmetic, int vectors);
 
-/// The rows that one tile of that many vectors takes.
-constexpr int tile_rows(int vectors) { return vectors == kPanelVectors ? 6 : 8; }
+/// The most rows that one tile of that many vectors takes.
+constexpr int tile_rows(int vectors) {
+  if (vectors == 1) return 8;
+  return vectors == 2 && kPanelVectors > 2 ? 7 : 6;
+}
+
+/// The rows that it takes for that many steps. The stores of up to 16 sums hide behind the next tile's work; those of
+/// more stall it, which only long sums make up for.
+constexpr int tile_rows(int vectors, int64_t steps) { return vectors > 2 && steps <= 128 ? 4 : tile_rows(vectors); }
 
 /// The pace at which `bytes` are fetched during `steps` steps over `rows` rows.
 int64_t prefetch_pace(int64_t bytes, int64_t steps, int64_t rows, int vectors);

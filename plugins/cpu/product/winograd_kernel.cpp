@@ -6,6 +6,7 @@
 #include "product/finisher.h"
 #include "product/panels.h"
 #include "product/weight_bounds.h"
+#include "product/weight_words.h"
 #include "product/winograd_tiles.h"
 
 namespace layerscope::cpu {
@@ -211,7 +212,7 @@ class Winograd final : public BandedKernel {
   int64_t band_tiles_ = 0;
   std::vector<Panel> panels_;
   int64_t padded_outputs_;
-  Buffer<uint32_t> words_;  ///< [panel][point][step][channel]
+  WeightWords words_;  ///< [panel][point][step][channel]
   Buffer<int32_t> initial_;
   Buffer<int32_t> bias_;
   Buffer<uint8_t> zero_pixel_;

@@ -1,0 +1,148 @@
+#include "product/keep_loops.h"
+
+#include "product/channel_vector.h"
+
+namespace layerscope::cpu {
+namespace {
+
+// A word maker turns each value into a lane, in which 0 is padding, and kRows lanes into a word.
+
+template <ls_element kElement>
+struct FloatWords {
+  static constexpr int kRows = 1;
+  template <typename Channels>
+  HWY_INLINE FloatWords(const Channels& /*channels*/, Ints /*zero*/, int64_t /*rows*/) {}
+
+  template <typename Channels>
+  HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
+    if constexpr (kElement == LS_F32) return hn::BitCast(kInts, channels.bounded(value));
+    if constexpr (kElement == LS_BF16) return hn::BitCast(kInts, round_to_bf16(channels.bounded(value)));
+    return hn::BitCast(kInts, hn::Round(channels.saturated(value)));
+  }
+  HWY_INLINE Ints operator()(const std::array<Ints, 1>& lanes) const { return lanes[0]; }
+};
+
+struct PairWords {
+  static constexpr int kRows = 2;
+  template <typename Channels>
+  HWY_INLINE PairWords(const Channels& /*channels*/, Ints zero, int64_t /*rows*/) : zeros(halves(zero, zero)) {}
+
+  template <typename Channels>
+  HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
+    return round_to_ints(channels.saturated(value));
+  }
+  HWY_INLINE Ints operator()(const std::array<Ints, 2>& lanes) const {
+    return hn::BitCast(kInts, halves(lanes[0], lanes[1]) + zeros);
+  }
+  HWY_INLINE static Vector<int16_t> halves(Ints low, Ints high) {
+    return hn::BitCast(Tag<int16_t>(), hn::OrAnd(hn::ShiftLeft<16>(high), low, splat(0xFFFF)));
+  }
+
+  Vector<int16_t> zeros;
+};
+
+#if HWY_TARGET == HWY_AVX3
+
+struct Bf16Words : FloatWords<LS_F32> {
+  static constexpr int kRows = 2;
+  using FloatWords::FloatWords;
+
+  HWY_INLINE Ints operator()(const std::array<Ints, 2>& lanes) const {
+    const Ints lane = hn::Iota(kInts, 0);
+    const Ints alternating = lane + hn::ShiftLeft<16>(lane + splat<int32_t>(kLanes));
+    return Ints{_mm512_permutexvar_epi16(
+        alternating.raw, to_bf16_natively(hn::BitCast(kFloats, lanes[0]), hn::BitCast(kFloats, lanes[1])))};
+  }
+};
+
+struct ByteWords {
+  static constexpr int kRows = 4;
+  template <typename Channels>
+  HWY_INLINE ByteWords(const Channels& channels, Ints zero, int64_t rows)
+      : packer({zero, zero, zero, zero}, lowest_lanes(lane(channels, channels.low), rows)) {}
+
+  template <typename Channels>
+  HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
+    return BytePacker::steps_of(channels, value);
+  }
+  HWY_INLINE Ints operator()(const BytePacker::Four& lanes) const {
+    return Ints{_mm512_shuffle_epi8(packer(lanes), _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400))};
+  }
+  HWY_INLINE static BytePacker::Four lowest_lanes(Ints lowest, int64_t rows) {
+    const Ints padding = hn::Zero(kInts);
+    return {lowest, rows > 1 ? lowest : padding, rows > 2 ? lowest : padding, rows > 3 ? lowest : padding};
+  }
+
+  BytePacker packer;
+};
+
+/// Signs become the bytes 0 and 2, and padding 1.
+struct SignWords {
+  static constexpr int kRows = 4;
+  template <typename Channels>
+  HWY_INLINE SignWords(const Channels& /*channels*/, Ints /*zero*/, int64_t rows)
+      : padding(splat(static_cast<int32_t>(0x01010101ULL << (8 * rows)))) {}
+
+  template <typename Channels>
+  HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
+    return hn::IfThenElseZero(hn::RebindMask(kInts, channels.is_positive(value)), splat(0x02020202));
+  }
+  HWY_INLINE Ints operator()(const std::array<Ints, 4>& lanes) const {
+    Ints word = padding;
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row) word = hn::OrAnd(word, lanes[row], splat(2 << (8 * row)));
+    return word;
+  }
+
+  Ints padding;
+};
+
+#endif
+
+template <typename Channels, typename Maker>
+void keep_words(const EpilogueTables& tables, const KeptBlock& shared_block) {
+  const KeptBlock block = shared_block;
+  const int64_t pitch = block.vectors * kLanes;
+  for (int64_t first = 0; first < pitch; first += kLanes) {
+    const Channels channels(tables, block.channel + first);
+    const Maker make_word(channels, load(&tables.zero[block.channel + first]), block.rows);
+    const uint32_t* sums = block.sums + first;
+    for (int64_t column = 0; column < block.columns; ++column, sums += block.rows * pitch) {
+      std::array<Ints, Maker::kRows> lanes;
+#pragma GCC unroll 4
+      for (int row = 0; row < Maker::kRows; ++row) {
+        lanes[row] = row == 0 || HWY_LIKELY(row < block.rows)
+                         ? Maker::lane(channels, channels.template value<LS_F32>(sums + row * pitch, nullptr))
+                         : hn::Zero(kInts);
+      }
+      store(hn::BitCast(kWords, make_word(lanes)), block.line + column * kSlice + first);
+    }
+  }
+}
+
+template <typename Channels>
+KeepFunction keeping_loop_of(const ls_format& output, Arithmetic reader) {
+  const bool codes = output.element == LS_U8 || output.element == LS_I16;
+#if HWY_TARGET == HWY_AVX3
+  if (reader == Arithmetic::Bf16Pairs) return keep_words<Channels, Bf16Words>;
+  if (reader == Arithmetic::Bytes && codes) return keep_words<Channels, ByteWords>;
+  if (reader == Arithmetic::Bytes && kit::is_sign(output)) return keep_words<Channels, SignWords>;
+#endif
+  if (reader == Arithmetic::Pairs && codes) return keep_words<Channels, PairWords>;
+  if (reader != Arithmetic::Float) return nullptr;
+  if (output.element == LS_F32) return keep_words<Channels, FloatWords<LS_F32>>;
+  if (output.element == LS_BF16) return keep_words<Channels, FloatWords<LS_BF16>>;
+  return codes ? keep_words<Channels, FloatWords<LS_U8>> : nullptr;
+}
+
+}  // namespace
+
+KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, DepthwiseForm reader) {
+  return pick_loop<KeepFunction>(convolution, integer_sums, [&]<typename Channels>(Channels /*kind*/) -> KeepFunction {
+    if constexpr (!Channels::kHasResidual)
+      return keeping_loop_of<Channels>(convolution.output.format, reader.arithmetic);
+    return nullptr;
+  });
+}
+
+}  // namespace layerscope::cpu

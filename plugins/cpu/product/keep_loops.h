@@ -1,0 +1,23 @@
+#pragma once
+
+#include "product/depthwise_filters.h"
+#include "product/finisher.h"
+
+namespace layerscope::cpu {
+
+/// Sums of a layer inside a fused block, which become part of a line of the depthwise layer after it.
+struct KeptBlock {
+  const uint32_t* sums;  ///< [column][row][vector]
+  int64_t columns;
+  int64_t rows;  ///< further rows of each word get padding
+  int64_t vectors;
+  int64_t channel;
+  uint32_t* line;
+};
+
+using KeepFunction = void (*)(const EpilogueTables& tables, const KeptBlock& block);
+
+/// The layer's epilogue, rounding as its output's format does; null if there is none that writes such words.
+KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, DepthwiseForm reader);
+
+}  // namespace layerscope::cpu
