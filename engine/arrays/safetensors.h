@@ -32,8 +32,9 @@ class SafetensorsFile {
   std::map<std::string, std::string> metadata_;
 };
 
-/// Writes every tensor as float32.
+/// Writes every tensor as float32, or as `types` says.
 void write_safetensors(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors,
-                       const std::map<std::string, std::string>& metadata = {});
+                       const std::map<std::string, std::string>& metadata = {},
+                       const std::map<std::string, DataType>& types = {});
 
 }  // namespace layerscope

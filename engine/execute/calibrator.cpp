@@ -3,6 +3,7 @@
 #include <layerscope/tensor_layout.h>
 
 #include "engine/execute/channel_accumulator.h"
+#include "engine/execute/sample_keeper.h"
 #include "engine/graph/error.h"
 #include "engine/plan/program.h"
 
@@ -20,6 +21,7 @@ struct Calibrator::State {
 
   Executor executor;
   std::vector<Watched> watched;
+  SampleKeeper keeper;
   int64_t samples = 0;
 };
 
@@ -43,6 +45,16 @@ Calibrator::~Calibrator() = default;
 std::span<float> Calibrator::input(size_t index) { return state_->executor.input(index); }
 
 void Calibrator::observe() {
+  Sample sample;
+  for (size_t index = 0; index < state_->executor.plan().model->graph.inputs.size(); ++index) {
+    sample.emplace_back(input(index).begin(), input(index).end());
+  }
+  observe(std::make_shared<const Sample>(std::move(sample)));
+}
+
+void Calibrator::observe(std::shared_ptr<const Sample> sample) {
+  for (size_t index = 0; index < sample->size(); ++index) std::ranges::copy((*sample)[index], input(index).begin());
+  state_->keeper.offer(std::move(sample));
   state_->executor.run();
   ++state_->samples;
   for (State::Watched& watched : state_->watched) {
@@ -56,11 +68,15 @@ void Calibrator::observe() {
   }
 }
 
-std::shared_ptr<const Calibration> Calibrator::finish(std::string source) const {
+std::shared_ptr<const Calibration> Calibrator::finish(std::string source, bool stand_in) const {
   if (state_->samples == 0) refuse("There is nothing to take activation ranges from in ", source);
-  Calibration calibration{std::move(source), state_->samples};
-  for (const State::Watched& watched : state_->watched)
-    calibration.tensors[watched.key] = watched.accumulator.statistics();
+  Calibration calibration{std::move(source), state_->samples, {}, stand_in, state_->keeper.kept()};
+  for (const State::Watched& watched : state_->watched) {
+    ChannelStatistics& statistics = calibration.tensors[watched.key] = watched.accumulator.statistics();
+    const Shape& shape = state_->stored(watched.value).shape;
+    const int64_t positions = element_count(shape) / shape[0] / std::ssize(statistics.mean);
+    statistics.observations = static_cast<float>(state_->samples * std::max<int64_t>(1, positions));
+  }
   return std::make_shared<const Calibration>(std::move(calibration));
 }
 

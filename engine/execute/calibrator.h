@@ -9,7 +9,7 @@
 
 namespace layerscope {
 
-/// Gathers activation ranges from sample inputs, in memory that does not grow with their number.
+/// Gathers activation ranges from sample inputs and keeps some of those, in memory that stays bounded however many come.
 class Calibrator {
  public:
   explicit Calibrator(Planner& planner);
@@ -20,9 +20,10 @@ class Calibrator {
   /// Fill every input, then call observe().
   std::span<float> input(size_t index = 0);
   void observe();
+  void observe(std::shared_ptr<const Sample> sample);
 
   /// Refuses if nothing was observed.
-  std::shared_ptr<const Calibration> finish(std::string source) const;
+  std::shared_ptr<const Calibration> finish(std::string source, bool stand_in = false) const;
 
  private:
   struct State;

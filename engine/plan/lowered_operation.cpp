@@ -118,6 +118,7 @@ class OperationLowering {
   ProductOperands operands(const op::Weights& weights, const std::vector<float>& bias, int64_t groups,
                            int summed_axis) const {
     ProductOperands operands{weights, bias, formats_.precision, formats_.inputs[0].format, groups, summed_axis};
+    operands.fitted = formats_.fitted;
     const auto* convolution = std::get_if<op::Convolution>(&layer_.operation);
     // Only some of a transposed convolution's taps meet each output, so the mean error differs from pixel to pixel.
     const bool every_tap_counts = convolution == nullptr || !convolution->transposed;

@@ -1,42 +1,56 @@
 #include "engine/plan/lowered_product.h"
 
 #include <layerscope/tensor_layout.h>
+#include <layerscope/weights.h>
 
 #include <cmath>
 #include <limits>
 
-#include "engine/quantize/weight_rounding.h"
+#include "engine/quantize/fixed_point.h"
 
 namespace layerscope {
 namespace {
 
-/// A bias past this joins after the multiplication, as a float. That keeps a dead filter's large bias right.
-constexpr double kLargestIntegerBias = 1 << 24;
 constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
-bool keeps_given_codes(const ProductOperands& operands) {
-  return already_within(operands.weights.given_format, operands.precision.weights) && !operands.precision.power_of_two;
-}
+bool keeps_given_codes(const ProductOperands& operands) { return keeps_given_codes(operands.weights, operands.precision); }
 
 /// A depthwise row reads one channel, so that channel's scale goes into its multiplier and no weight moves.
 bool one_channel_a_row(const ProductOperands& operands) { return operands.weights.tensor->shape[1] == 1; }
 
-bool is_integer_product(const ProductOperands& operands) {
-  if (!operands.input.has_codes() || !operands.precision.weights.has_codes() ||
-      !operands.precision.activations.has_codes()) {
-    return false;
-  }
-  if (!operands.input.per_channel()) return true;
-  return operands.input.axis == operands.summed_axis && (one_channel_a_row(operands) || !keeps_given_codes(operands));
+ls_weights describe(const PackedWeights& packed, const Tensor& tensor) {
+  return {packed.bits == 1 ? LS_WEIGHTS_SIGN : LS_WEIGHTS_INTEGER,
+          packed.bits,
+          tensor.shape[0],
+          std::ssize(tensor.values) / tensor.shape[0],
+          packed.codes.data(),
+          packed.zeros.empty() ? nullptr : packed.zeros.data()};
 }
 
-RoundingRequest rounding_of(const ProductOperands& operands) {
-  const Precision& precision = operands.precision;
-  RoundingRequest request{precision.weights.bits, precision.weight_fraction_bits, operands.groups};
-  if (precision.power_of_two && !request.fraction_bits) {
-    request.fraction_bits = weight_fraction_bits_for(*operands.weights.tensor, request.bits);
+/// The real numbers that fitted codes stand for.
+std::vector<float> real_weights(const ProductOperands& operands) {
+  const Tensor& tensor = *operands.weights.tensor;
+  const auto& [grid, packed] = *operands.fitted;
+  const ls_weights weights = describe(packed, tensor);
+  const std::vector<float> input_scales = for_each_column(tensor, operands.groups, grid.input_scales, 1);
+  std::vector<float> values(tensor.values.size());
+  std::vector<int32_t> codes(weights.columns);
+  for (int64_t row = 0; row < weights.rows; ++row) {
+    kit::unpack_row(weights, row, codes.data());
+    const float* folded = &input_scales[row / (weights.rows / operands.groups) * weights.columns];
+    for (int64_t column = 0; column < weights.columns; ++column) {
+      values[row * weights.columns + column] = static_cast<float>(codes[column]) * packed.scales[row] / folded[column];
+    }
   }
-  return request;
+  return values;
+}
+
+/// Floats multiply by real numbers, so weights that were fitted with any input's scales serve.
+bool float_product_is_fitted(const ProductOperands& operands) {
+  if (!operands.fitted || !operands.precision.weights.has_codes()) return false;
+  WeightGrid grid = grid_of(*operands.weights.tensor, operands.precision, Format());
+  grid.input_scales = operands.fitted->grid.input_scales;
+  return grid == operands.fitted->grid;
 }
 
 int64_t stored_bytes(const ProductOperands& operands, int bits, bool has_scales) {
@@ -57,18 +71,21 @@ ls_product float_product(const ProductOperands& operands, LoweredOperation& owne
   const NumberType& type = operands.precision.weights;
   const int64_t rows = tensor.shape[0];
   ls_weights weights{LS_WEIGHTS_F32, 32, rows, std::ssize(tensor.values) / rows, tensor.values.data()};
+  std::vector<float> offsets = operands.bias.empty() ? std::vector<float>(rows) : operands.bias;
   if (type.kind == NumberType::Kind::BFloat16) {
     const auto round = [](float value) { return kit::float_to_bf16(value); };
     weights = {LS_WEIGHTS_BF16, 16, rows, weights.columns, keep_rounded(tensor.values, round, owner)};
   } else if (type.kind == NumberType::Kind::Float16) {
     weights = {LS_WEIGHTS_F16, 16, rows, weights.columns, keep_rounded(tensor.values, kit::float_to_f16, owner)};
+  } else if (float_product_is_fitted(operands)) {
+    weights.data = owner.keep(real_weights(operands)).data();
+    std::ranges::transform(offsets, operands.fitted->packed.mean_errors, offsets.begin(), std::plus());
   } else if (type.is_integer() && !keeps_given_codes(operands)) {
-    weights.data = owner.keep(snap_weights(tensor, rounding_of(operands))).data();
+    weights.data = owner.keep(snap_weights(tensor, grid_of(tensor, operands.precision, Format()))).data();
   }
   const int bits = keeps_given_codes(operands) ? operands.weights.given_format.bits : type.bits;
   owner.weight_bytes += stored_bytes(operands, bits, type.is_integer());
-  return {.weights = weights,
-          .offset = operands.bias.empty() ? owner.keep(std::vector<float>(rows)).data() : operands.bias.data()};
+  return {.weights = weights, .offset = owner.keep(std::move(offsets)).data()};
 }
 
 /// Its result is in steps of `unit`'s scales, or in real units without one.
@@ -76,11 +93,7 @@ ls_product integer_product(const ProductOperands& operands, const Format* unit, 
   const Tensor& tensor = *operands.weights.tensor;
   const int64_t rows = tensor.shape[0];
   const bool folds_scales = operands.input.per_channel() && !one_channel_a_row(operands);
-  RoundingRequest request = rounding_of(operands);
-  request.input_means = operands.input_means;
-  if (folds_scales) request.input_scales = operands.input.scales;
-  const PackedWeights& packed =
-      owner.keep(keeps_given_codes(operands) ? pack_given_weights(operands.weights) : round_weights(tensor, request));
+  const PackedWeights& packed = *owner.keep(integer_weights(operands));
   owner.weight_bytes += stored_bytes(operands, packed.bits, true) + std::ssize(packed.zeros) * int64_t{sizeof(int32_t)};
 
   std::vector<int32_t> biases(rows);
@@ -97,13 +110,7 @@ ls_product integer_product(const ProductOperands& operands, const Format* unit, 
     // With few bits a step of the sum is coarse, and what rounding takes from the bias would show.
     offsets[row] = (bias - static_cast<float>(biases[row]) * sum_scale) / output_scale;
   }
-  const ls_weights weights{packed.bits == 1 ? LS_WEIGHTS_SIGN : LS_WEIGHTS_INTEGER,
-                           packed.bits,
-                           rows,
-                           std::ssize(tensor.values) / rows,
-                           packed.codes.data(),
-                           packed.zeros.empty() ? nullptr : packed.zeros.data()};
-  return {weights, owner.keep(std::move(biases)).data(), owner.keep(std::move(multipliers)).data(),
+  return {describe(packed, tensor), owner.keep(std::move(biases)).data(), owner.keep(std::move(multipliers)).data(),
           owner.keep(std::move(offsets)).data()};
 }
 
@@ -134,6 +141,23 @@ ls_epilogue epilogue_of(const ProductEnding& ending, int64_t rows, bool in_outpu
 }
 
 }  // namespace
+
+bool is_integer_product(const ProductOperands& operands) {
+  if (!operands.input.has_codes() || !operands.precision.weights.has_codes() ||
+      !operands.precision.activations.has_codes()) {
+    return false;
+  }
+  if (!operands.input.per_channel()) return true;
+  return operands.input.axis == operands.summed_axis && (one_channel_a_row(operands) || !keeps_given_codes(operands));
+}
+
+std::shared_ptr<const PackedWeights> integer_weights(const ProductOperands& operands) {
+  if (keeps_given_codes(operands)) return std::make_shared<const PackedWeights>(pack_given_weights(operands.weights));
+  const Tensor& tensor = *operands.weights.tensor;
+  const WeightGrid grid = grid_of(tensor, operands.precision, operands.input);
+  if (operands.fitted && operands.fitted->grid == grid) return {operands.fitted, &operands.fitted->packed};
+  return std::make_shared<const PackedWeights>(round_weights(tensor, operands.groups, grid, operands.input_means));
+}
 
 ls_product lower_product(const ProductOperands& operands, LoweredOperation& owner) {
   return is_integer_product(operands) ? integer_product(operands, nullptr, owner) : float_product(operands, owner);

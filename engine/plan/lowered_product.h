@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/plan/lowered_operation.h"
+#include "engine/quantize/weight_rounding.h"
 
 namespace layerscope {
 
@@ -15,6 +16,7 @@ struct ProductOperands {
   int64_t groups = 1;
   int summed_axis = 1;                 ///< of the input
   std::span<const float> input_means;  ///< along that axis; empty if unknown
+  std::shared_ptr<const FittedWeights> fitted;
 };
 
 struct ProductEnding {
@@ -22,6 +24,12 @@ struct ProductEnding {
   const Format* residual;  ///< null without one
   const Format& output;
 };
+
+/// Whether weights and inputs both have codes, and the input's scales leave the sum exact.
+bool is_integer_product(const ProductOperands& operands);
+
+/// The codes of an integer product: the file's, the fitted ones, or else the nearest.
+std::shared_ptr<const PackedWeights> integer_weights(const ProductOperands& operands);
 
 /// A product whose result is in real units. `owner` keeps its arrays.
 ls_product lower_product(const ProductOperands& operands, LoweredOperation& owner);

@@ -106,7 +106,10 @@ class GraphLowering {
                                                         const Format& output) {
     OperationKey key{formats.precision, {output, formats.hidden}};
     for (const InputFormat& input : formats.inputs) key.formats.push_back(input.format);
-    if (formats.precision.weights.is_integer()) key.calibration = recipe_.calibration;
+    if (formats.precision.weights.is_integer()) {
+      key.calibration = recipe_.calibration;
+      key.fitted = formats.fitted;
+    }
     return cache_.find_or_make(layer_, std::move(key), [&] {
       return std::make_shared<const LoweredOperation>(lower_operation(graph_, layer, formats, output));
     });

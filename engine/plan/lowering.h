@@ -31,6 +31,7 @@ struct OperationKey {
   Precision precision;
   std::vector<Format> formats;
   std::shared_ptr<const Calibration> calibration;  ///< null unless weights are rounded
+  std::shared_ptr<const FittedWeights> fitted;
 
   bool operator==(const OperationKey&) const = default;
 };

@@ -3,6 +3,7 @@
 #include "engine/graph/cost.h"
 #include "engine/graph/error.h"
 #include "engine/plan/program.h"
+#include "engine/quantize/weight_rounding.h"
 
 namespace layerscope {
 namespace {
@@ -16,7 +17,7 @@ Precision precision_used(const Layer& layer, const LayerFormats& formats, const 
   const std::vector<const op::Weights*> weights = weights_of(layer.operation);
   if (weights.empty()) {
     precision.weights = precision.activations;
-  } else if (!precision.power_of_two && already_within(weights[0]->given_format, precision.weights)) {
+  } else if (keeps_given_codes(*weights[0], precision)) {
     precision.weights = type_of(weights[0]->given_format);
   }
   return precision;
@@ -42,6 +43,7 @@ bool multiplies_floats(const ls_layer& layer) {
 
 std::string precision_label(Precision precision) {
   precision.weight_fraction_bits = precision.activation_fraction_bits = precision.output_shift = std::nullopt;
+  precision.headroom.reset();
   return to_string(precision);
 }
 

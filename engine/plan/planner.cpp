@@ -14,6 +14,7 @@ namespace layerscope {
 struct Planner::State {
   std::shared_ptr<const Model> model;
   SelectionOptions selection;
+  FormatCache formats;
   OperationCache operations;
   KernelCache kernels;
   /// The caches hold nothing alive; these do.
@@ -38,7 +39,7 @@ std::shared_ptr<const Plan> Planner::plan(const Recipe& recipe, PlanPurpose purp
   SelectionOptions& selection = state_->selection;
   selection.fuse = purpose == PlanPurpose::Speed;
 
-  const EdgeFormats formats = assign_formats(graph, recipe);
+  const EdgeFormats formats = assign_formats(graph, recipe, state_->formats);
   Program program =
       select_kernels(graph, lower(graph, recipe, formats, state_->operations), selection, state_->kernels);
   program.keeps_every_tensor = purpose == PlanPurpose::InspectTensors;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/graph/error.h"
-#include "engine/quantize/activation_format.h"
 #include "engine/quantize/fixed_point.h"
+#include "engine/quantize/headroom.h"
 #include "engine/quantize/weight_rounding.h"
 
 namespace layerscope {
@@ -13,6 +13,9 @@ namespace {
 /// Residuals and recurrent states accumulate their rounding errors, and no multiplication gets faster for them.
 constexpr int kFewestCarriedBits = 8;
 constexpr int kLongestLookAhead = 16;
+/// About what is left of 8-bit weights once their Winograd transform has to fit a byte.
+constexpr int kWinogradBits = 7;
+constexpr size_t kFormatsRemembered = 16;
 
 template <typename... Operations>
 bool is(const Layer& layer) {
@@ -53,9 +56,10 @@ std::vector<bool> exact_values(const Graph& graph) {
 
 class FormatAssignment {
  public:
-  FormatAssignment(const Graph& graph, const Recipe& recipe)
+  FormatAssignment(const Graph& graph, const Recipe& recipe, FormatCache& cache)
       : graph_(graph),
         recipe_(recipe),
+        cache_(cache),
         consumers_(graph.consumers()),
         leaves_(graph.leaves()),
         exact_(exact_values(graph)),
@@ -64,8 +68,13 @@ class FormatAssignment {
     for (const Value& value : graph.values) result_.stored.push_back(value.given_format);
     for (const Port& input : graph.inputs) result_.stored[input.value] = {};
     for (const State& state : graph.states) result_.stored[state.previous] = {};
-    for (const Layer& layer : graph.layers) result_.layers.push_back({precision_of(graph, recipe, layer)});
-    for (const Layer& layer : graph.layers) chosen_.push_back(recipe.layers.contains(layer.name));
+    for (const Layer& layer : graph.layers) {
+      LayerFormats& formats = result_.layers.emplace_back(LayerFormats{precision_of(graph, recipe, layer)});
+      formats.precision.winograd = formats.precision.winograd && suits_winograd(layer);
+      if (const auto found = recipe.fitted.find(layer.name); found != recipe.fitted.end()) formats.fitted = found->second;
+      chosen_.push_back(recipe.layers.contains(layer.name));
+      headroom_.push_back(headroom_of(layer, formats.precision));
+    }
   }
 
   EdgeFormats assign() && {
@@ -76,7 +85,7 @@ class FormatAssignment {
       formats.statistics_axis = axes_[layer.inputs[0]];
       for (size_t slot = 0; slot < layer.inputs.size(); ++slot) formats.inputs.push_back(input_format(index, slot));
       if (is<op::Recurrent>(layer)) formats.hidden = hidden_format(index);
-      resolve_fraction_bits(layer, formats);
+      resolve_fraction_bits(layer, headroom_[index], formats);
       for (const ValueId output : layer.outputs) result_.stored[output] = stored_format(index, output);
       resolve_shift(layer, formats);
     }
@@ -100,8 +109,9 @@ class FormatAssignment {
     return *found;
   }
 
-  static FormatRequest request_of(const Precision& precision) {
-    return {precision.activations, precision.power_of_two, precision.activation_fraction_bits};
+  FormatRequest request_of(int layer) const {
+    const Precision& own = precision(layer);
+    return {own.activations, own.power_of_two, own.activation_fraction_bits, headroom_[layer]};
   }
 
   /// What the readers of a value ask for: the widest of their types.
@@ -113,12 +123,14 @@ class FormatAssignment {
       const Layer& layer = graph_.layers[consumer];
       if (!only_residual && is_residual(layer, value)) continue;
       if (!chosen_[consumer] || (is<op::Recurrent>(layer) && layer.inputs[0] != value)) return {};
-      FormatRequest request = request_of(precision(consumer));
+      FormatRequest request = request_of(consumer);
       if (only_residual) {
         request.type.bits = std::max(request.type.bits, kFewestCarriedBits);
         request.fraction_bits.reset();
+        request.headroom = 0;
       }
       if (!widest || request.type.bits > widest->type.bits) widest = request;
+      if (request.type == widest->type) widest->headroom = std::max(widest->headroom, request.headroom);
     }
     return widest.value_or(FormatRequest());
   }
@@ -128,17 +140,20 @@ class FormatAssignment {
     const Shape& shape = graph_.shape(value);
     request.channel_axis = axes_[value];
     if (axes_[value] < 0) return;
-    request.positions = element_count(shape) / shape[axes_[value]] / shape[0];
     for (const int consumer : consumers_[value]) {
       const Layer& layer = graph_.layers[consumer];
       const auto* convolution = std::get_if<op::Convolution>(&layer.operation);
       if (is<op::MatMul, op::Recurrent>(layer)) request.channel_axis = -1;
-      if (!is<op::Convolution, op::Dense>(layer) || is_residual(layer, value)) continue;
+      if (!is<op::Convolution, op::Dense>(layer) || is_residual(layer, value)) {
+        request.readers.push_back({.adds_channels = is_residual(layer, value)});
+        continue;
+      }
       const op::Weights& weights = *weights_of(layer.operation)[0];
       const bool sums_channels = axes_[value] == (convolution ? 1 : std::ssize(shape) - 1);
       if (!sums_channels || weights.given_format.has_codes()) request.channel_axis = -1;
-      request.readers.push_back(
-          {weights.tensor.get(), convolution ? convolution->groups : 1, precision(consumer).weights.bits});
+      const Precision& own = precision(consumer);
+      const int bits = own.weights.has_codes() ? std::min(own.weights.bits, own.winograd ? kWinogradBits : 16) : 32;
+      request.readers.push_back({weights.tensor.get(), convolution ? convolution->groups : 1, bits});
     }
     if (request.readers.empty()) request.readers.emplace_back();
   }
@@ -155,24 +170,47 @@ class FormatAssignment {
            left.fraction_bits == right.fraction_bits;
   }
 
-  /// The format that serves a value's readers. Past layers that only move values, it serves theirs.
-  Format format_for(ValueId value, FormatRequest request) const {
-    if (!request.type.has_codes()) return float_format(request.type);
-    bool per_channel = true;
-    for (int step = 0; step < kLongestLookAhead && consumers_[value].size() == 1; ++step) {
-      const Layer& layer = graph_.layers[consumers_[value][0]];
-      const ValueId next = layer.outputs[0];
-      if (!moves_values(layer) || leaves_[next] || !same_type(widest_request(next), request)) break;
-      per_channel = per_channel && keeps_channels(layer);
-      value = next;
-    }
+  Format choose(ValueId value, FormatRequest request, bool per_channel) const {
+    const ChannelStatistics& seen = statistics(value);
+    request.method = recipe_.range_method;
+    request.stand_in = recipe_.calibration->stand_in;
+    if (const auto set = recipe_.ranges.find(keys_[value]); set != recipe_.ranges.end()) request.range = set->second;
     if (per_channel) add_readers(value, request);
-    return choose_activation_format(statistics(value), request);
+    return cache_.choose(recipe_, value, seen, request);
+  }
+
+  /// The part of a concatenation's format that belongs to one of its inputs.
+  Format slice_for(ValueId value, const Layer& concat, Format whole) const {
+    const int axis = std::get<op::Concat>(concat.operation).axis;
+    if (!whole.per_channel() || whole.axis != axis) return whole;
+    int64_t first = 0;
+    for (size_t slot = 0; concat.inputs[slot] != value; ++slot) first += graph_.shape(concat.inputs[slot])[axis];
+    const int64_t end = first + graph_.shape(value)[axis];
+    return Format::integer(whole.lowest, whole.highest, {whole.scales.begin() + first, whole.scales.begin() + end},
+                           {whole.zeros.begin() + first, whole.zeros.begin() + end}, axis);
+  }
+
+  /// The format that serves a value's readers. Past layers that only move or join values, it serves theirs.
+  Format format_for(ValueId value, const FormatRequest& request, bool per_channel = true, int depth = 0) const {
+    if (!request.type.has_codes()) return float_format(request.type);
+    if (depth == kLongestLookAhead || consumers_[value].size() != 1 || recipe_.ranges.contains(keys_[value])) {
+      return choose(value, request, per_channel);
+    }
+    const Layer& layer = graph_.layers[consumers_[value][0]];
+    const ValueId next = layer.outputs[0];
+    const bool joins = is<op::Concat>(layer) && axes_[value] == axes_[next];
+    FormatRequest later = widest_request(next);
+    if (!(joins || moves_values(layer)) || leaves_[next] || !same_type(later, request)) {
+      return choose(value, request, per_channel);
+    }
+    later.headroom = std::max(later.headroom, request.headroom);
+    if (joins) return slice_for(value, layer, format_for(next, later, per_channel, depth + 1));
+    return format_for(next, later, per_channel && keeps_channels(layer), depth + 1);
   }
 
   static bool serves(const Format& format, const FormatRequest& request) {
     if (!request.type.has_codes()) return format == float_format(request.type);
-    if (!format.has_codes() || format.bits > request.type.bits) return false;
+    if (!format.has_codes() || format.bits > request.type.bits - request.headroom) return false;
     if (!request.power_of_two) return true;
     const int fraction_bits = request.fraction_bits.value_or(fraction_bits_of_scale(format.scale(0)));
     return !format.per_channel() && format.zero(0) == 0 && format.scale(0) == scale_of_fraction_bits(fraction_bits);
@@ -183,8 +221,9 @@ class FormatAssignment {
     const ValueId value = layer.inputs[slot];
     const Format& stored = result_.stored[value];
     const Format& given = graph_.values[value].given_format;
-    const FormatRequest request = request_of(precision(index));
+    const FormatRequest request = request_of(index);
     const bool carried = slot > 0 && !weights_of(layer.operation).empty();
+    if (const auto probed = recipe_.probed.find(value); probed != recipe_.probed.end()) return {probed->second};
     if (graph_.values[value].constant || exact_[value] || carried) return {stored};
     if (!chosen_[index]) return {given == Format() ? stored : given};
     if (request.type.is_emulated()) return {stored, snap_for(value, request)};
@@ -196,7 +235,7 @@ class FormatAssignment {
 
   Activation snap_for(ValueId value, const FormatRequest& request) const {
     // At these widths a spare bit of range costs nothing, and clipping would be the only error left.
-    const float magnitude = 2 * magnitude_of(statistics(value));
+    const float magnitude = 2 * seen_range(statistics(value)).magnitude();
     const int bits = request.type.bits;
     const float step = scale_of_fraction_bits(request.fraction_bits.value_or(fraction_bits_for(magnitude, bits)));
     return {Activation::Kind::Snap, step, static_cast<float>(step * largest_code(bits))};
@@ -207,37 +246,43 @@ class FormatAssignment {
     FormatRequest request{precision(index).activations, precision(index).power_of_two};
     if (!request.type.has_codes()) return float_format(request.type);
     request.type.bits = std::max(request.type.bits, kFewestCarriedBits);
-    return choose_activation_format(statistics(graph_.layers[index].outputs[0]), request);
+    return choose(graph_.layers[index].outputs[0], request, false);
   }
 
   Format stored_format(int index, ValueId value) const {
     const Layer& layer = graph_.layers[index];
     const LayerFormats& formats = result_.layers[index];
     const Precision& own = formats.precision;
+    if (const auto probed = recipe_.probed.find(value); probed != recipe_.probed.end()) return probed->second;
     if (graph_.values[value].given_format != Format()) return graph_.values[value].given_format;
     if (exact_[value] || own.activations.kind == NumberType::Kind::Float32 || own.activations.is_emulated()) return {};
 
     FormatRequest request = leaves_[value] ? FormatRequest() : widest_request(value);
     if (own.output_shift && own.weight_fraction_bits && own.activation_fraction_bits) {
       const int fraction_bits = *own.weight_fraction_bits + *own.activation_fraction_bits - *own.output_shift;
-      return format_for(value, {request.type.has_codes() ? request.type : own.activations, true, fraction_bits});
+      return format_for(value, {request.type.has_codes() ? request.type : own.activations, true, fraction_bits, request.headroom});
     }
     const Format& input = formats.inputs[0].format;
-    if (moves_values(layer) && (!input.per_channel() || keeps_channels(layer)) && serves(input, request)) return input;
+    if (moves_values(layer) && !recipe_.ranges.contains(keys_[value]) && (!input.per_channel() || keeps_channels(layer)) && serves(input, request)) return input;
     return format_for(value, request);
   }
 
-  static void resolve_fraction_bits(const Layer& layer, LayerFormats& formats) {
+  static void resolve_fraction_bits(const Layer& layer, int headroom, LayerFormats& formats) {
     Precision& precision = formats.precision;
     if (!precision.power_of_two) return;
     const Format& input = formats.inputs[0].format;
     if (input.has_codes()) precision.activation_fraction_bits = fraction_bits_of_scale(input.scale(0));
     if (!is<op::Convolution, op::Dense>(layer) || !precision.weights.is_integer()) {
       precision.output_shift.reset();
-    } else if (!precision.weight_fraction_bits) {
-      precision.weight_fraction_bits =
-          weight_fraction_bits_for(*weights_of(layer.operation)[0]->tensor, precision.weights.bits);
+      return;
     }
+    const bool fixed = precision.activations.kind == NumberType::Kind::Fixed16;
+    if (fixed) precision.headroom = headroom;
+    if (precision.weight_fraction_bits) return;
+    precision.weight_fraction_bits =
+        headroom > 0 && precision.weights == precision.activations
+            ? weight_fraction_bits_within(layer, input.bits)
+            : weight_fraction_bits_for(*weights_of(layer.operation)[0]->tensor, precision.weights.bits);
   }
 
   void resolve_shift(const Layer& layer, LayerFormats& formats) const {
@@ -253,19 +298,38 @@ class FormatAssignment {
 
   const Graph& graph_;
   const Recipe& recipe_;
+  FormatCache& cache_;
   std::vector<std::vector<int>> consumers_;
   std::vector<bool> leaves_;
   std::vector<bool> exact_;
   std::vector<std::string> keys_;
   std::vector<int> axes_;
   std::vector<bool> chosen_;  ///< for each layer, whether the recipe names it
+  std::vector<int> headroom_;
   EdgeFormats result_;
 };
 
 }  // namespace
 
+const Format& FormatCache::choose(const Recipe& recipe, ValueId value, const ChannelStatistics& statistics,
+                                  const FormatRequest& request) {
+  if (calibration_ != recipe.calibration) chosen_.clear();
+  calibration_ = recipe.calibration;
+  auto& known = chosen_[value];
+  for (const auto& [earlier, format] : known) {
+    if (earlier == request) return format;
+  }
+  if (known.size() == kFormatsRemembered) known.erase(known.begin());
+  return known.emplace_back(request, choose_activation_format(statistics, request)).second;
+}
+
+EdgeFormats assign_formats(const Graph& graph, const Recipe& recipe, FormatCache& cache) {
+  return FormatAssignment(graph, recipe, cache).assign();
+}
+
 EdgeFormats assign_formats(const Graph& graph, const Recipe& recipe) {
-  return FormatAssignment(graph, recipe).assign();
+  FormatCache cache;
+  return assign_formats(graph, recipe, cache);
 }
 
 }  // namespace layerscope

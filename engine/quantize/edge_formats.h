@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/quantize/activation_format.h"
 #include "engine/quantize/recipe.h"
 
 namespace layerscope {
@@ -20,6 +21,7 @@ struct LayerFormats {
   Format hidden;                                        ///< a recurrent layer's state, as its product reads it
   const ChannelStatistics* input_statistics = nullptr;  ///< of input 0, if known; the recipe's calibration owns them
   int statistics_axis = -1;
+  std::shared_ptr<const FittedWeights> fitted;  ///< the recipe's, which may be for another grid
 };
 
 /// Every rounding point of the activations. It follows from model and recipe alone, never from kernels.
@@ -28,8 +30,20 @@ struct EdgeFormats {
   std::vector<LayerFormats> layers;
 };
 
+/// Remembers the formats that were chosen for one graph, so that a changed recipe searches only for those it touches.
+class FormatCache {
+ public:
+  const Format& choose(const Recipe& recipe, ValueId value, const ChannelStatistics& statistics,
+                       const FormatRequest& request);
+
+ private:
+  std::shared_ptr<const Calibration> calibration_;
+  std::map<ValueId, std::vector<std::pair<FormatRequest, Format>>> chosen_;
+};
+
 /// A value is stored as its file has it; else in fp32 if it enters or leaves the graph or an fp32 layer writes it; else
 /// in the widest type that its readers ask for.
 EdgeFormats assign_formats(const Graph& graph, const Recipe& recipe);
+EdgeFormats assign_formats(const Graph& graph, const Recipe& recipe, FormatCache& cache);
 
 }  // namespace layerscope

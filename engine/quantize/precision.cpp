@@ -12,7 +12,8 @@ namespace {
 
 using Kind = NumberType::Kind;
 
-constexpr int kMostFractionBits = 64;
+constexpr int kLargestOption = 64;
+constexpr int kMostHeadroom = 14;
 constexpr size_t kLongestPrecisionText = 100;
 
 constexpr std::array<std::pair<std::string_view, NumberType>, 5> kNamedTypes{{{"fp32", {Kind::Float32, 32}},
@@ -21,10 +22,11 @@ constexpr std::array<std::pair<std::string_view, NumberType>, 5> kNamedTypes{{{"
                                                                               {"fx16", {Kind::Fixed16, 16}},
                                                                               {"binary", {Kind::Integer, 1}}}};
 
-constexpr std::array<std::pair<std::string_view, std::optional<int> Precision::*>, 3> kNumberOptions{
+constexpr std::array<std::pair<std::string_view, std::optional<int> Precision::*>, 4> kNumberOptions{
     {{":wfrac=", &Precision::weight_fraction_bits},
      {":afrac=", &Precision::activation_fraction_bits},
-     {":shift=", &Precision::output_shift}}};
+     {":shift=", &Precision::output_shift},
+     {":headroom=", &Precision::headroom}}};
 
 std::optional<int> number_within(std::string_view text, int least, int most) {
   int number = 0;
@@ -59,13 +61,27 @@ bool is_fixed_point(const Precision& precision) {
 }
 
 bool parse_option(std::string_view text, Precision& precision) {
+  if (text == ":winograd") return precision.winograd = true;
   precision.power_of_two = true;
   for (const auto& [prefix, field] : kNumberOptions) {
     if (!text.starts_with(prefix)) continue;
-    precision.*field = number_within(text.substr(prefix.size()), -kMostFractionBits, kMostFractionBits);
+    precision.*field = number_within(text.substr(prefix.size()), -kLargestOption, kLargestOption);
     return (precision.*field).has_value();
   }
   return text == ":pow2";
+}
+
+void check_options(std::string_view text, const Precision& precision) {
+  if (precision.power_of_two && !precision.weights.is_integer() && !precision.activations.is_integer()) {
+    refuse('"', text, "\" gives fraction bits or power-of-two scales to floating-point numbers, which have none");
+  }
+  if (precision.headroom && (precision.activations.kind != Kind::Fixed16 || *precision.headroom < 0 ||
+                             *precision.headroom > kMostHeadroom)) {
+    refuse('"', text, "\": headroom is for fx16, and from 0 to ", kMostHeadroom, " bits");
+  }
+  if (precision.winograd && (precision.weights.kind != Kind::Integer || precision.weights.bits > 8)) {
+    refuse('"', text, "\": :winograd is for integer weights of up to 8 bits");
+  }
 }
 
 }  // namespace
@@ -85,11 +101,9 @@ Precision parse_precision(std::string_view text) {
   if (!precision) {
     refuse('"', text.substr(0, kLongestPrecisionText),
            "\" is not a precision. Write fp32, bf16, fp16, fx16, binary, intN or wXaY (1 to 32 bits), or "
-           "WEIGHTS/ACTIVATIONS as in int4/fp16; integers may add :pow2, :wfrac=N, :afrac=N or :shift=N");
+           "WEIGHTS/ACTIVATIONS as in int4/fp16; integers may add :pow2, :wfrac=N, :afrac=N, :shift=N, :headroom=N or :winograd");
   }
-  if (precision->power_of_two && !precision->weights.is_integer() && !precision->activations.is_integer()) {
-    refuse('"', text, "\" gives fraction bits or power-of-two scales to floating-point numbers, which have none");
-  }
+  check_options(text, *precision);
   precision->power_of_two |= is_fixed_point(*precision);
   return *precision;
 }
@@ -113,7 +127,11 @@ std::string to_string(const Precision& precision) {
     if (precision.*field) options += concatenate(prefix, *(precision.*field));
   }
   if (options.empty() && precision.power_of_two && !is_fixed_point(precision)) options = ":pow2";
-  return types + options;
+  return types + options + (precision.winograd ? ":winograd" : "");
+}
+
+bool already_within(const Format& given, const NumberType& type) {
+  return given.has_codes() && type.kind == Kind::Integer && given.bits <= type.bits;
 }
 
 NumberType type_of(const Format& format) {

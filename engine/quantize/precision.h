@@ -34,17 +34,25 @@ struct Precision {
   std::optional<int> activation_fraction_bits;
   /// The sum moves right by this many bits: the output has weight + activation − shift fraction bits.
   std::optional<int> output_shift;
+  /// For fx16: high bits of the input that stay unused, so that sums fit 32 bits. Left empty, the planner chooses.
+  std::optional<int> headroom;
+  /// In a 3×3 convolution of stride 1, narrows the weights until Winograd's transform of them fits a byte.
+  bool winograd = false;
 
   bool operator==(const Precision&) const = default;
 };
 
 /// Reads `fp32`, `bf16`, `fp16`, `fx16`, `intN`, `binary`, `wXaY`, or two types as `WEIGHTS/ACTIVATIONS` (`int4/fp16`),
-/// followed by any of `:pow2`, `:wfrac=N`, `:afrac=N` and `:shift=N`. Refuses other text, listing these forms.
+/// followed by any of `:pow2`, `:wfrac=N`, `:afrac=N`, `:shift=N`, `:headroom=N` and `:winograd`. Refuses other text,
+/// listing these forms.
 Precision parse_precision(std::string_view text);
 
 /// The shortest text that parse_precision reads back to the same value.
 std::string to_string(const Precision& precision);
 std::string to_string(const NumberType& type);
+
+/// Whether a file's own rounding already meets an integer type, so that its codes are used as they are.
+bool already_within(const Format& given, const NumberType& type);
 
 NumberType type_of(const Format& format);
 /// The format of a type that has no codes.

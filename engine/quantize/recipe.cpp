@@ -20,14 +20,14 @@ std::vector<bool> follows_weights(const Graph& graph) {
   return follows;
 }
 
-/// For each layer, whether a layer with weights lies on some path that leaves it.
-std::vector<bool> precedes_weights(const Graph& graph) {
+/// For each layer, whether one of the `marked` layers lies on some path that leaves it.
+std::vector<bool> precedes_any(const Graph& graph, const std::vector<bool>& marked) {
   std::vector<bool> reaches(graph.values.size());
   std::vector<bool> precedes(graph.layers.size());
   for (size_t index = graph.layers.size(); index-- > 0;) {
     const Layer& layer = graph.layers[index];
     precedes[index] = std::ranges::any_of(layer.outputs, [&](ValueId output) { return reaches[output]; });
-    if (!precedes[index] && !has_weights(layer)) continue;
+    if (!precedes[index] && !marked[index]) continue;
     for (const ValueId input : layer.inputs) reaches[input] = true;
   }
   return precedes;
@@ -37,6 +37,7 @@ Precision for_outer_layer(Precision precision) {
   for (NumberType* type : {&precision.weights, &precision.activations}) {
     type->bits = std::max(type->bits, kOuterLayerBits);
   }
+  precision.winograd = false;
   return precision;
 }
 
@@ -44,23 +45,24 @@ Precision for_outer_layer(Precision precision) {
 
 Recipe uniform_recipe(const Graph& graph, const Precision& precision) {
   const std::vector<bool> follows = follows_weights(graph);
-  const std::vector<bool> precedes = precedes_weights(graph);
+  std::vector<bool> weighted;
+  for (const Layer& layer : graph.layers) weighted.push_back(has_weights(layer));
+  const std::vector<bool> precedes = precedes_any(graph, weighted);
+  std::vector<bool> inner(graph.layers.size());
+  for (size_t index = 0; index < inner.size(); ++index) inner[index] = weighted[index] && follows[index] && precedes[index];
+  const std::vector<bool> precedes_inner = precedes_any(graph, inner);
   const bool any_weights = std::ranges::any_of(graph.layers, has_weights);
 
   Recipe recipe;
   for (size_t index = 0; index < graph.layers.size(); ++index) {
     const Layer& layer = graph.layers[index];
-    if (!any_weights || precision == Precision() || (follows[index] && precedes[index])) {
+    if (!any_weights || precision == Precision() || inner[index] || (follows[index] && precedes_inner[index])) {
       recipe.layers[layer.name] = precision;
-    } else if (has_weights(layer)) {
+    } else if (weighted[index] || (follows[index] && precedes[index])) {
       recipe.layers[layer.name] = for_outer_layer(precision);
     }
   }
   return recipe;
-}
-
-bool already_within(const Format& given, const NumberType& type) {
-  return given.has_codes() && type.kind == NumberType::Kind::Integer && given.bits <= type.bits;
 }
 
 bool needs_calibration(const Graph& graph, const Recipe& recipe) {

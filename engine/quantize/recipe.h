@@ -2,18 +2,35 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "engine/graph/graph.h"
 #include "engine/quantize/calibration.h"
 #include "engine/quantize/precision.h"
+#include "engine/quantize/value_range.h"
 
 namespace layerscope {
+
+struct FittedWeights;
+
+enum class Rounding {
+  Fitted,  ///< see engine/fit
+  Nearest,
+};
 
 /// Every precision choice. With the model, it fixes every rounding point. Cheap to copy.
 struct Recipe {
   std::map<std::string, Precision> layers;  ///< by layer name; any other layer runs as its file has it
   std::shared_ptr<const Calibration> calibration;
+  RangeMethod range_method = RangeMethod::LeastError;
+  std::map<std::string, ValueRange> ranges;  ///< set by hand, by tensor_keys()
+  Rounding rounding = Rounding::Fitted;
+  /// By layer name. A layer without an entry that suits its precision and input is rounded to nearest.
+  std::map<std::string, std::shared_ptr<const FittedWeights>> fitted;
+  std::set<std::string> pinned;  ///< layers whose precision a search leaves alone
+  /// Values that are rounded to a format whatever their layers' precisions, to measure what that costs; not saved.
+  std::map<ValueId, Format> probed;
 
   bool operator==(const Recipe&) const = default;
 };
@@ -24,9 +41,6 @@ Recipe uniform_recipe(const Graph& graph, const Precision& precision);
 
 /// Whether planning needs `recipe.calibration`: some layer reads integers whose format the file does not give.
 bool needs_calibration(const Graph& graph, const Recipe& recipe);
-
-/// Whether a file's own rounding already meets an integer type, so that its codes are used as they are.
-bool already_within(const Format& given, const NumberType& type);
 
 /// The layer's precision in the recipe, or else in its file.
 Precision precision_of(const Graph& graph, const Recipe& recipe, const Layer& layer);

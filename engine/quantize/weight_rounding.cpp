@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "engine/quantize/fixed_point.h"
+#include "engine/quantize/winograd_limit.h"
 
 namespace layerscope {
 namespace {
@@ -11,27 +13,8 @@ namespace {
 constexpr size_t kWordSlack = 8;
 /// Rows that are all but zero get a scale that keeps their multipliers normal numbers.
 constexpr float kSmallestWeightScale = 1e-24F;
-
-struct RowSummary {
-  float largest = 0;
-  float mean_magnitude = 0;
-  float root_mean_square = 0;
-};
-
-RowSummary summarise(std::span<const float> row) {
-  float largest = 0;
-  float magnitudes = 0;
-  float squares = 0;
-#pragma omp simd reduction(max : largest) reduction(+ : magnitudes, squares)
-  for (size_t index = 0; index < row.size(); ++index) {
-    const float magnitude = std::abs(row[index]);
-    largest = magnitude > largest ? magnitude : largest;
-    magnitudes += magnitude;
-    squares += magnitude * magnitude;
-  }
-  const auto count = static_cast<float>(row.size());
-  return {largest, magnitudes / count, std::sqrt(squares / count)};
-}
+/// Rounding adds to a transformed weight, though seldom more than this.
+constexpr float kTransformedSlack = 2;
 
 /// The magnitude that the largest code stands for. With few codes it pays to clip the rare large weights.
 float weight_range(const RowSummary& summary, int bits) {
@@ -41,24 +24,15 @@ float weight_range(const RowSummary& summary, int bits) {
   return std::min(summary.largest, kRangeInDeviations[bits] * summary.root_mean_square);
 }
 
-float row_scale(std::span<const float> row, const RoundingRequest& request) {
-  if (request.fraction_bits) return scale_of_fraction_bits(*request.fraction_bits);
-  const auto scale = static_cast<float>(weight_range(summarise(row), request.bits) / largest_code(request.bits));
-  return std::max(scale, kSmallestWeightScale);
-}
-
 void round_row(std::span<const float> row, float scale, int bits, std::span<int32_t> codes) {
   if (bits == 1) {
     for (size_t index = 0; index < row.size(); ++index) codes[index] = row[index] >= 0 ? 1 : -1;
     return;
   }
-  // Adding and removing 1.5 × 2²³ rounds to even and, unlike nearbyint, vectorises on every processor.
-  constexpr float kRounder = 12582912;
   const auto limit = static_cast<float>(largest_code(bits));
   const float reciprocal = 1 / scale;
   for (size_t index = 0; index < row.size(); ++index) {
-    const float steps = std::min(limit, std::max(-limit, row[index] * reciprocal));
-    codes[index] = static_cast<int32_t>((steps + kRounder) - kRounder);
+    codes[index] = static_cast<int32_t>(round_small(std::min(limit, std::max(-limit, row[index] * reciprocal))));
   }
 }
 
@@ -83,51 +57,95 @@ void append_codes(std::span<const int32_t> codes, int64_t first, PackedWeights& 
   std::memcpy(out, &pending, 4);
 }
 
-PackedWeights empty_packing(const Tensor& weights, int bits) {
-  PackedWeights packed{bits, std::vector<uint8_t>((weights.values.size() * bits + 7) / 8 + kWordSlack)};
-  packed.mean_errors.resize(weights.shape[0]);
-  return packed;
+}  // namespace
+
+RowSummary summarise_row(std::span<const float> row) {
+  // A fixed number of partial sums vectorises, and gives the same bits on every processor.
+  constexpr size_t kLanes = 8;
+  std::array<float, kLanes> largest{};
+  std::array<float, kLanes> magnitudes{};
+  std::array<float, kLanes> squares{};
+  const auto add = [&](size_t lane, float magnitude) {
+    largest[lane] = magnitude > largest[lane] ? magnitude : largest[lane];
+    magnitudes[lane] += magnitude;
+    squares[lane] += magnitude * magnitude;
+  };
+  size_t start = 0;
+  for (; start + kLanes <= row.size(); start += kLanes) {
+#pragma omp simd
+    for (size_t lane = 0; lane < kLanes; ++lane) add(lane, std::abs(row[start + lane]));
+  }
+  for (const float weight : row.subspan(start)) add(0, std::abs(weight));
+  const auto mean = [&](const auto& sums) {
+    return std::accumulate(sums.begin(), sums.end(), 0.0F) / static_cast<float>(row.size());
+  };
+  return {std::ranges::max(largest), mean(magnitudes), std::sqrt(mean(squares))};
 }
 
-/// Repeats each input channel's entry for its taps, so that a row's weights and these line up.
-std::vector<float> for_each_column(std::span<const float> per_channel, int64_t channels, int64_t taps, float absent) {
-  std::vector<float> columns(channels * taps, absent);
+float row_scale(std::span<const float> row, const WeightGrid& grid) {
+  if (grid.fraction_bits) return scale_of_fraction_bits(*grid.fraction_bits);
+  const auto scale = static_cast<float>(weight_range(summarise_row(row), grid.bits) / largest_code(grid.bits));
+  const float transformed = grid.winograd ? largest_transformed(row) / (kLargestTransformedCode - kTransformedSlack) : 0;
+  return std::max({scale, transformed, kSmallestWeightScale});
+}
+
+PackedWeights empty_packing(const Tensor& weights, int bits) {
+  return {bits, std::vector<uint8_t>((weights.values.size() * bits + 7) / 8 + kWordSlack)};
+}
+
+void append_row(std::span<const int32_t> codes, float scale, float mean_error, PackedWeights& packed) {
+  append_codes(codes, std::ssize(packed.scales) * std::ssize(codes), packed);
+  packed.scales.push_back(scale);
+  packed.mean_errors.push_back(mean_error);
+}
+
+std::vector<float> for_each_column(const Tensor& weights, int64_t groups, std::span<const float> per_channel,
+                                   float absent) {
+  const int64_t taps = std::ssize(weights.values) / weights.shape[0] / weights.shape[1];
+  std::vector<float> columns(weights.shape[1] * groups * taps, absent);
   for (size_t channel = 0; channel < per_channel.size(); ++channel) {
     std::fill_n(&columns[channel * taps], taps, per_channel[channel]);
   }
   return columns;
 }
 
-}  // namespace
+WeightGrid grid_of(const Tensor& weights, const Precision& precision, const Format& input) {
+  WeightGrid grid{precision.weights.bits, precision.weight_fraction_bits, precision.winograd};
+  if (precision.power_of_two && !grid.fraction_bits) grid.fraction_bits = weight_fraction_bits_for(weights, grid.bits);
+  if (input.per_channel() && weights.shape[1] > 1) grid.input_scales = input.scales;
+  return grid;
+}
 
-PackedWeights round_weights(const Tensor& weights, const RoundingRequest& request) {
+bool keeps_given_codes(const op::Weights& weights, const Precision& precision) {
+  return already_within(weights.given_format, precision.weights) && !precision.power_of_two && !precision.winograd;
+}
+
+PackedWeights round_weights(const Tensor& weights, int64_t groups, const WeightGrid& grid,
+                            std::span<const float> input_means) {
   const int64_t rows = weights.shape[0];
   const int64_t columns = std::ssize(weights.values) / rows;
-  const int64_t channels = weights.shape[1] * request.groups;
-  const int64_t taps = columns / weights.shape[1];
-  const std::vector<float> input_scales = for_each_column(request.input_scales, channels, taps, 1);
-  std::vector<float> mean_codes = for_each_column(request.input_means, channels, taps, 0);
+  const std::vector<float> input_scales = for_each_column(weights, groups, grid.input_scales, 1);
+  std::vector<float> mean_codes = for_each_column(weights, groups, input_means, 0);
   for (size_t index = 0; index < mean_codes.size(); ++index) mean_codes[index] /= input_scales[index];
 
-  PackedWeights packed = empty_packing(weights, request.bits);
+  PackedWeights packed = empty_packing(weights, grid.bits);
   std::vector<float> folded(columns);
   std::vector<int32_t> codes(columns);
   for (int64_t row = 0; row < rows; ++row) {
-    const int64_t group_start = row / (rows / request.groups) * columns;
+    const int64_t group_start = row / (rows / groups) * columns;
     for (int64_t index = 0; index < columns; ++index) {
       folded[index] = weights.values[row * columns + index] * input_scales[group_start + index];
     }
-    const float scale = row_scale(folded, request);
-    round_row(folded, scale, request.bits, codes);
+    const float scale = row_scale(folded, grid);
+    round_row(folded, scale, grid.bits, codes);
+    if (grid.winograd) limit_transformed(codes);
 
     float mean_error = 0;
-#pragma omp simd reduction(+ : mean_error)
+#pragma omp simd simdlen(4) reduction(+ : mean_error)
     for (int64_t index = 0; index < columns; ++index) {
       mean_error += (folded[index] - static_cast<float>(codes[index]) * scale) * mean_codes[group_start + index];
     }
-    packed.mean_errors[row] = mean_error;
-    packed.scales.push_back(scale);
-    append_codes(codes, row * columns, packed);
+    append_row(codes, scale, mean_error, packed);
   }
   return packed;
 }
@@ -149,23 +167,22 @@ PackedWeights pack_given_weights(const op::Weights& weights) {
     for (int64_t index = 0; index < columns; ++index) {
       codes[index] = format.code_of(tensor.values[row * columns + index], row) + shift;
     }
-    packed.scales.push_back(format.scale(row));
     packed.zeros.push_back(format.zero(row) + shift);
-    append_codes(codes, row * columns, packed);
+    append_row(codes, format.scale(row), 0, packed);
   }
   if (std::ranges::count(packed.zeros, 0) == rows) packed.zeros.clear();
   return packed;
 }
 
-std::vector<float> snap_weights(const Tensor& weights, const RoundingRequest& request) {
+std::vector<float> snap_weights(const Tensor& weights, const WeightGrid& grid) {
   std::vector<float> snapped = weights.values;
   const size_t columns = snapped.size() / weights.shape[0];
-  const double limit = largest_code(request.bits);
+  const double limit = largest_code(grid.bits);
   for (size_t start = 0; start < snapped.size(); start += columns) {
     const std::span<float> row(&snapped[start], columns);
-    const double scale = row_scale(row, request);
+    const double scale = row_scale(row, grid);
     for (float& weight : row) {
-      const double code = request.bits == 1 ? (weight >= 0 ? 1 : -1) : std::nearbyint(weight / scale);
+      const double code = grid.bits == 1 ? (weight >= 0 ? 1 : -1) : std::nearbyint(weight / scale);
       weight = static_cast<float>(std::clamp(code, -limit, limit) * scale);
     }
   }
@@ -173,7 +190,7 @@ std::vector<float> snap_weights(const Tensor& weights, const RoundingRequest& re
 }
 
 int weight_fraction_bits_for(const Tensor& weights, int bits) {
-  return fraction_bits_for(weight_range(summarise(weights.values), bits), bits);
+  return fraction_bits_for(weight_range(summarise_row(weights.values), bits), bits);
 }
 
 }  // namespace layerscope

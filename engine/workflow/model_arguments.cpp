@@ -95,6 +95,10 @@ void add_precision_options(CLI::App& command, ModelOptions& options) {
   add_path_option(command, "--save-recipe", "FILE", "Saves the precisions and ranges in use", options.save_recipe);
   add_path_option(command, "--calibration", "PATH", "Pictures, a video or .npy arrays for activation ranges",
                   options.calibration);
+  add_choice_option(command, "--ranges", "How ranges are chosen; default: least-error", options.range_method,
+                    {{"least-error", RangeMethod::LeastError}, {"min-max", RangeMethod::MinMax}, {"percentile", RangeMethod::Percentile}});
+  add_choice_option(command, "--rounding", "Of weights; default: fitted, which takes a few seconds", options.rounding,
+                    {{"fitted", Rounding::Fitted}, {"nearest", Rounding::Nearest}});
 }
 
 void add_input_options(CLI::App& command, ModelOptions& options) {

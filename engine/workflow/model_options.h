@@ -36,6 +36,8 @@ struct ModelOptions {
   std::filesystem::path recipe;
   std::filesystem::path save_recipe;
   std::filesystem::path calibration;  ///< a picture, a video, an .npy array, or a folder of pictures or arrays
+  std::optional<RangeMethod> range_method;
+  std::optional<Rounding> rounding;
 
   EngineOptions engine;
 };

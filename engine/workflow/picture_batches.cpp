@@ -1,10 +1,8 @@
 #include "engine/workflow/picture_batches.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 
-#include "engine/platform/machine.h"
+#include "engine/platform/parallel.h"
 #include "engine/vision/image_file.h"
 #include "engine/vision/preprocess.h"
 #include "engine/workflow/samples.h"
@@ -21,21 +19,14 @@ struct ReadPicture {
 
 void read_pictures(std::span<const std::filesystem::path> paths, const Preprocessing& preprocessing,
                    const ImageInput& input, int threads, std::span<ReadPicture> pictures) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t index = next++; index < paths.size(); index = next++) {
-      pictures[index].refusal.clear();
-      try {
-        preprocess(read_image(paths[index]), preprocessing, input, pictures[index].values);
-      } catch (const Error& error) {
-        pictures[index].refusal = error.what();
-      }
+  in_parallel(paths.size(), threads, [&](size_t index) {
+    pictures[index].refusal.clear();
+    try {
+      preprocess(read_image(paths[index]), preprocessing, input, pictures[index].values);
+    } catch (const Error& error) {
+      pictures[index].refusal = error.what();
     }
-  };
-  std::vector<std::future<void>> others(std::min<size_t>(threads, paths.size()) - 1);
-  for (std::future<void>& other : others) other = std::async(std::launch::async, work);
-  work();
-  for (std::future<void>& other : others) other.get();
+  });
 }
 
 }  // namespace
@@ -53,7 +44,7 @@ void for_each_picture_batch(const Model& model, std::span<const std::filesystem:
     progress("Classifying", index, paths.size());
     if (index % kPicturesAhead == 0) {
       read_pictures(paths.subspan(index, std::min(kPicturesAhead, paths.size() - index)), model.preprocessing, input,
-                    threads > 0 ? threads : available_cores(), pictures);
+                    threads, pictures);
     }
     const ReadPicture& picture = pictures[index % kPicturesAhead];
     if (!picture.refusal.empty()) {

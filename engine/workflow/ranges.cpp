@@ -17,24 +17,41 @@ constexpr int kMostCalibrationPictures = 512;
 constexpr int kBundledCalibrationPictures = 32;
 constexpr int kNoiseSamples = 8;
 
-std::shared_ptr<const Calibration> calibrate_on_pictures(const Model& model, Planner& planner,
-                                                         const std::string& location, int limit,
-                                                         const Progress& progress) {
-  const ImageInput input = require_picture_input(model);
-  Calibrator calibrator(planner);
-  const auto observe = [&](const Frame& frame) {
-    preprocess(frame, model.preprocessing, input, calibrator.input());
-    calibrator.observe();
-  };
-  return calibrator.finish(sample_frames(location, limit, observe, progress));
+Sample empty_sample(const Graph& graph) {
+  Sample sample;
+  for (const Port& input : graph.inputs) sample.emplace_back(element_count(graph.shape(input.value)));
+  return sample;
 }
 
-void observe_arrays(const Graph& graph, const std::vector<Tensor>& inputs, Calibrator& calibrator) {
+std::string visit_pictures(const Model& model, const std::string& location, int limit, const SampleVisitor& visit,
+                           const Progress& progress) {
+  const ImageInput input = require_picture_input(model);
+  const auto visit_frame = [&](const Frame& frame) {
+    auto sample = std::make_shared<Sample>(empty_sample(model.graph));
+    preprocess(frame, model.preprocessing, input, sample->front());
+    visit(std::move(sample));
+  };
+  return sample_frames(location, limit, visit_frame, progress);
+}
+
+void visit_arrays(const Graph& graph, const std::vector<Tensor>& inputs, const SampleVisitor& visit) {
   const int64_t runs = run_count(graph, inputs);
   for (int64_t run = 0; run < runs; ++run) {
-    for (size_t index = 0; index < inputs.size(); ++index) copy_run(inputs[index], run, calibrator.input(index));
-    calibrator.observe();
+    auto sample = std::make_shared<Sample>(empty_sample(graph));
+    for (size_t index = 0; index < inputs.size(); ++index) copy_run(inputs[index], run, (*sample)[index]);
+    visit(std::move(sample));
   }
+}
+
+std::string visit_noise(const Graph& graph, const SampleVisitor& visit, const Progress& progress) {
+  uint32_t seed = 0;
+  for (int done = 0; done < kNoiseSamples; ++done) {
+    progress("Calibrating", done, kNoiseSamples);
+    auto sample = std::make_shared<Sample>(empty_sample(graph));
+    for (size_t index = 0; index < sample->size(); ++index) fill_with_noise(graph.inputs[index].type, (*sample)[index], ++seed);
+    visit(std::move(sample));
+  }
+  return "seeded noise";
 }
 
 bool is_array_file(const fs::path& path) {
@@ -66,51 +83,45 @@ std::vector<Tensor> read_array_of_each_input(const Graph& graph, const fs::path&
 
 }  // namespace
 
-std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner, const fs::path& path,
-                                                     const Progress& progress) {
-  const std::vector<fs::path> files = array_files(path);
-  if (files.empty()) return calibrate_on_pictures(model, planner, path.string(), kMostCalibrationPictures, progress);
-
-  const std::string source = "the arrays in " + fs::weakly_canonical(fs::absolute(path)).filename().string();
-  if (model.graph.inputs.size() != 1) {
-    return calibrate_on_tensors(model, planner, read_array_of_each_input(model.graph, path), source);
+std::string for_each_sample(const Model& model, const fs::path& path, const SampleVisitor& visit,
+                            const Progress& progress) {
+  if (path.empty()) {
+    if (!picture_input(model)) return visit_noise(model.graph, visit, progress);
+    return visit_pictures(model, bundled_samples_for(model), kBundledCalibrationPictures, visit, progress);
   }
-  Calibrator calibrator(planner);
+  const std::vector<fs::path> files = array_files(path);
+  if (files.empty()) return visit_pictures(model, path.string(), kMostCalibrationPictures, visit, progress);
+
+  std::string source = "the arrays in " + fs::weakly_canonical(fs::absolute(path)).filename().string();
+  if (model.graph.inputs.size() != 1) {
+    visit_arrays(model.graph, read_array_of_each_input(model.graph, path), visit);
+    return source;
+  }
   for (size_t index = 0; index < files.size(); ++index) {
     progress("Calibrating", index, files.size());
     std::vector<Tensor> inputs;
     inputs.push_back(read_npy(files[index]));
     try {
-      observe_arrays(model.graph, inputs, calibrator);
+      visit_arrays(model.graph, inputs, visit);
     } catch (const Error& error) {
       refuse("Cannot calibrate on ", files[index].string(), ". ", error.what());
     }
   }
-  return calibrator.finish(source);
+  return source;
+}
+
+std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner, const fs::path& path,
+                                                     const Progress& progress) {
+  Calibrator calibrator(planner);
+  const auto observe = [&](std::shared_ptr<const Sample> sample) { calibrator.observe(std::move(sample)); };
+  return calibrator.finish(for_each_sample(model, path, observe, progress), path.empty());
 }
 
 std::shared_ptr<const Calibration> calibrate_on_tensors(const Model& model, Planner& planner,
                                                         const std::vector<Tensor>& inputs, std::string source) {
   Calibrator calibrator(planner);
-  observe_arrays(model.graph, inputs, calibrator);
+  visit_arrays(model.graph, inputs, [&](std::shared_ptr<const Sample> sample) { calibrator.observe(std::move(sample)); });
   return calibrator.finish(std::move(source));
-}
-
-std::shared_ptr<const Calibration> calibrate_by_default(const Model& model, Planner& planner,
-                                                        const Progress& progress) {
-  if (picture_input(model)) {
-    return calibrate_on_pictures(model, planner, bundled_samples_for(model), kBundledCalibrationPictures, progress);
-  }
-  Calibrator calibrator(planner);
-  uint32_t seed = 0;
-  for (int sample = 0; sample < kNoiseSamples; ++sample) {
-    progress("Calibrating", sample, kNoiseSamples);
-    for (size_t index = 0; index < model.graph.inputs.size(); ++index) {
-      fill_with_noise(model.graph.inputs[index].type, calibrator.input(index), ++seed);
-    }
-    calibrator.observe();
-  }
-  return calibrator.finish("seeded noise");
 }
 
 }  // namespace layerscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,7 +13,14 @@
 /// says where it came from.
 namespace layerscope {
 
-/// From a picture, a video, an .npy array, or a folder of pictures or arrays.
+using SampleVisitor = std::function<void(std::shared_ptr<const Sample>)>;
+
+/// Visits the samples in a picture, a video, an .npy array, or a folder of pictures or arrays, and says what they were.
+/// An empty path takes the bundled samples if the model takes pictures, else seeded noise.
+std::string for_each_sample(const Model& model, const std::filesystem::path& path, const SampleVisitor& visit,
+                            const Progress& progress = ignore_progress);
+
+/// From the samples that for_each_sample() finds.
 std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner,
                                                      const std::filesystem::path& path,
                                                      const Progress& progress = ignore_progress);
@@ -21,8 +29,9 @@ std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner
 std::shared_ptr<const Calibration> calibrate_on_tensors(const Model& model, Planner& planner,
                                                         const std::vector<Tensor>& inputs, std::string source);
 
-/// From the bundled samples if the model takes pictures, else from seeded noise.
-std::shared_ptr<const Calibration> calibrate_by_default(const Model& model, Planner& planner,
-                                                        const Progress& progress = ignore_progress);
+inline std::shared_ptr<const Calibration> calibrate_by_default(const Model& model, Planner& planner,
+                                                               const Progress& progress = ignore_progress) {
+  return calibrate_on_path(model, planner, {}, progress);
+}
 
 }  // namespace layerscope

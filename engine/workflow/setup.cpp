@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/fit/fit_recipe.h"
 #include "engine/load/load_model.h"
 #include "engine/vision/preprocess.h"
 #include "engine/workflow/ranges.h"
@@ -51,6 +52,8 @@ Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, co
   RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, *model);
   Recipe& recipe = file.recipe;
   if (options.precision) recipe.layers.merge(uniform_recipe(model->graph, *options.precision).layers);
+  recipe.range_method = options.range_method.value_or(recipe.range_method);
+  recipe.rounding = options.rounding.value_or(recipe.rounding);
 
   const bool from_recipe = file.preprocessing && options.preprocess_like.empty();
   if (from_recipe || options.preprocessing != PreprocessingEdits{}) {
@@ -69,6 +72,8 @@ Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, co
   if (!options.calibration.empty() || (needs_ranges && !recipe.calibration)) {
     recipe.calibration = find_ranges(model, options, progress, sample_inputs);
   }
+  if (!recipe.calibration || !recipe.calibration->kept.empty() || recipe.rounding == Rounding::Nearest) recipe.fitted.clear();
+  recipe = fit_recipe(model, std::move(recipe), {options.engine.threads}, progress);
 
   if (!options.save_recipe.empty()) save_recipe(options.save_recipe, *model, recipe);
   return {std::move(model), std::move(recipe)};

@@ -61,7 +61,7 @@ class RecipeFileTest : public QObject {
       save_recipe(path_, model, recipe);
       const RecipeFile loaded = load_recipe(path_, model);
       QVERIFY(loaded.recipe.layers == recipe.layers);
-      QVERIFY(*loaded.recipe.calibration == *recipe.calibration);
+      QVERIFY(loaded.recipe.calibration->tensors == recipe.calibration->tensors);
       QVERIFY(loaded.preprocessing == model.preprocessing);
     }
   }

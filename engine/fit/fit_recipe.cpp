@@ -1,0 +1,108 @@
+#include "engine/fit/fit_recipe.h"
+
+#include "engine/execute/sample_keeper.h"
+#include "engine/fit/error_feedback.h"
+#include "engine/plan/lowered_product.h"
+#include "engine/plan/planner.h"
+
+namespace layerscope {
+namespace {
+
+constexpr int kWidestFittedBits = 8;
+
+/// A layer whose weights can be fitted.
+struct Fittable {
+  int layer = 0;
+  const Tensor* weights = nullptr;
+  int64_t groups = 1;
+  WeightGrid grid;
+  bool is_fitted = false;
+};
+
+std::vector<Fittable> fittable_layers(const Graph& graph, const Recipe& recipe) {
+  const EdgeFormats edges = assign_formats(graph, recipe);
+  std::vector<Fittable> found;
+  for (int index = 0; index < std::ssize(graph.layers); ++index) {
+    const Layer& layer = graph.layers[index];
+    const auto* convolution = std::get_if<op::Convolution>(&layer.operation);
+    if (convolution != nullptr ? convolution->transposed : !std::holds_alternative<op::Dense>(layer.operation)) continue;
+    const LayerFormats& formats = edges.layers[index];
+    const Precision& precision = formats.precision;
+    const op::Weights& weights = *weights_of(layer.operation)[0];
+    if (!precision.weights.has_codes() || precision.weights.bits > kWidestFittedBits) continue;
+    if (keeps_given_codes(weights, precision)) continue;
+
+    const int64_t groups = convolution != nullptr ? convolution->groups : 1;
+    const int summed_axis = convolution != nullptr ? 1 : static_cast<int>(graph.shape(layer.inputs[0]).size()) - 1;
+    const Format& input = formats.inputs[0].format;
+    const bool integer = is_integer_product({weights, {}, precision, input, groups, summed_axis});
+    WeightGrid grid = grid_of(*weights.tensor, precision, integer ? input : Format());
+    const bool is_fitted = formats.fitted && formats.fitted->grid == grid;
+    found.push_back({index, weights.tensor.get(), groups, std::move(grid), is_fitted});
+  }
+  return found;
+}
+
+/// A sweep holds a few tensors of every sample at once.
+Samples samples_that_fit_memory(const Graph& graph, const Samples& kept) {
+  constexpr int64_t kMostBytes = int64_t{512} << 20;
+  constexpr int64_t kBytesForEachValue = 6;
+  int64_t largest = 1;
+  for (const Value& value : graph.values) {
+    if (!value.constant) largest = std::max(largest, element_count(value.shape));
+  }
+  return spread_choice(kept, std::max<int64_t>(1, kMostBytes / (kBytesForEachValue * largest)));
+}
+
+}  // namespace
+
+bool needs_fitting(const Graph& graph, const Recipe& recipe) {
+  if (recipe.rounding != Rounding::Fitted || !recipe.calibration || recipe.calibration->kept.empty()) return false;
+  return !std::ranges::all_of(fittable_layers(graph, recipe), &Fittable::is_fitted);
+}
+
+Recipe without_stale_weights(const Graph& graph, Recipe recipe) {
+  if (recipe.fitted.empty()) return recipe;
+  decltype(recipe.fitted) current;
+  for (const Fittable& fittable : fittable_layers(graph, recipe)) {
+    if (fittable.is_fitted) current.insert(recipe.fitted.extract(graph.layers[fittable.layer].name));
+  }
+  recipe.fitted = std::move(current);
+  return recipe;
+}
+
+Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, const FitOptions& options,
+                  const Progress& progress) {
+  const Graph& graph = model->graph;
+  if (!needs_fitting(graph, recipe)) return recipe;
+  recipe = without_stale_weights(graph, std::move(recipe));
+  std::vector<Fittable> layers = fittable_layers(graph, recipe);
+  layers.erase(layers.begin(), std::ranges::find(layers, false, &Fittable::is_fitted));
+  if (options.each_layer_alone) std::erase_if(layers, [](const Fittable& layer) { return layer.is_fitted; });
+  const Samples samples = samples_that_fit_memory(graph, recipe.calibration->kept);
+
+  // The default kernels, whatever runs the result: float sums differ between kernels, and the codes must not.
+  Planner planner(model, {.threads = 1});
+  Sweep exact(planner.plan({}, PlanPurpose::InspectTensors), samples, options.threads);
+  std::optional<Sweep> rounded;
+  if (!options.each_layer_alone) rounded.emplace(planner.plan(recipe, PlanPurpose::InspectTensors), samples, options.threads);
+
+  for (size_t done = 0; done < layers.size(); ++done) {
+    progress("Fitting weights", done, layers.size());
+    const auto& [index, weights, groups, grid, is_fitted] = layers[done];
+    const Layer& layer = graph.layers[index];
+    const auto patches_of = [&, index = index, wanted = patches_wanted(*weights, groups, grid.bits)](Sweep& sweep) {
+      sweep.advance_to(index);
+      return take_patches(graph, layer, sweep, samples.size(), wanted, options.threads);
+    };
+    std::optional<PackedWeights> packed =
+        rounded ? fit_weights(*weights, groups, grid, patches_of(*rounded), patches_of(exact), options.threads)
+                : fit_weights(*weights, groups, grid, patches_of(exact), std::nullopt, options.threads);
+    recipe.fitted[layer.name] = std::make_shared<const FittedWeights>(
+        FittedWeights{grid, packed ? std::move(*packed) : round_weights(*weights, groups, grid)});
+    if (rounded) rounded->replace_plan(planner.plan(recipe, PlanPurpose::InspectTensors));
+  }
+  return recipe;
+}
+
+}  // namespace layerscope
