@@ -88,7 +88,8 @@ Tensor SafetensorsFile::read(const std::string& name) const try {
 }
 
 void write_safetensors(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors,
-                       const std::map<std::string, std::string>& metadata, const std::map<std::string, DataType>& types) {
+                       const std::map<std::string, std::string>& metadata,
+                       const std::map<std::string, DataType>& types) {
   nlohmann::json json = nlohmann::json::object();
   if (!metadata.empty()) json[kMetadataKey] = metadata;
   std::string data;
@@ -96,7 +97,8 @@ void write_safetensors(const std::filesystem::path& path, const std::map<std::st
     const size_t begin = data.size();
     const DataType type = types.contains(name) ? types.at(name) : DataType::Float32;
     data += encode_elements(tensor.values, type);
-    json[name] = {{"dtype", element_type(type).safetensors}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+    json[name] = {
+        {"dtype", element_type(type).safetensors}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
   }
   std::string header = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   header.append(-header.size() % sizeof(uint64_t), ' ');

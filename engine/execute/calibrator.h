@@ -9,7 +9,8 @@
 
 namespace layerscope {
 
-/// Gathers activation ranges from sample inputs and keeps some of those, in memory that stays bounded however many come.
+/// Gathers activation ranges from sample inputs and keeps some of those, in memory that stays bounded however many
+/// come.
 class Calibrator {
  public:
   explicit Calibrator(Planner& planner);

@@ -73,7 +73,8 @@ void ChannelAccumulator::add(std::span<const float> values) {
     }
     for (int64_t channel = 0; channel < channels; ++channel) {
       for (int64_t start = 0; start < run_; start += kRowsSummedAsFloats) {
-        for (const float value : std::span(next + channel * run_ + start, std::min(kRowsSummedAsFloats, run_ - start))) {
+        for (const float value :
+             std::span(next + channel * run_ + start, std::min(kRowsSummedAsFloats, run_ - start))) {
           accumulate(value, minimum[channel], maximum[channel], sum[channel], squares[channel]);
         }
         flush(channel);
@@ -85,7 +86,8 @@ void ChannelAccumulator::add(std::span<const float> values) {
     float& lowest = extremes_.minimum[channel];
     float& highest = extremes_.maximum[channel];
     extremes_.second_minimum[channel] = std::min(extremes_.second_minimum[channel], std::max(lowest, minimum[channel]));
-    extremes_.second_maximum[channel] = std::max(extremes_.second_maximum[channel], std::min(highest, maximum[channel]));
+    extremes_.second_maximum[channel] =
+        std::max(extremes_.second_maximum[channel], std::min(highest, maximum[channel]));
     lowest = std::min(lowest, minimum[channel]);
     highest = std::max(highest, maximum[channel]);
   }

@@ -19,7 +19,8 @@ void SampleKeeper::offer(std::shared_ptr<const Sample> sample) {
 
 Samples spread_choice(const Samples& samples, size_t count) {
   Samples chosen(std::min(count, samples.size()));
-  for (size_t index = 0; index < chosen.size(); ++index) chosen[index] = samples[index * samples.size() / chosen.size()];
+  for (size_t index = 0; index < chosen.size(); ++index)
+    chosen[index] = samples[index * samples.size() / chosen.size()];
   return chosen;
 }
 

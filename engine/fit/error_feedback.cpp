@@ -160,7 +160,8 @@ void round_with_feedback(const Matrix& lower, int bits, Matrix pull, Matrix& ste
         pull.row(earlier) += lower(column, earlier) * errors.row(column - first);
       }
     }
-    pull.topRows(first).noalias() += lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
+    pull.topRows(first).noalias() +=
+        lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
   }
 }
 
@@ -189,7 +190,8 @@ class GroupFit {
     if (!variance_.allFinite() || !mean_drift_.allFinite()) return false;
     const Row importance = variance_.array() + floor_;
     in_parallel(weights_.rows(), weights_.rows() > kRowsInPiece ? threads_ : 1, [&](size_t row) {
-      scales_[row] = least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
+      scales_[row] =
+          least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
     });
     const std::vector<Index> order = columns_by_variance(taps);
     const Index blocks = pieces_of(weights_.cols(), block_columns(grid_.bits));

@@ -25,7 +25,8 @@ std::vector<Fittable> fittable_layers(const Graph& graph, const Recipe& recipe) 
   for (int index = 0; index < std::ssize(graph.layers); ++index) {
     const Layer& layer = graph.layers[index];
     const auto* convolution = std::get_if<op::Convolution>(&layer.operation);
-    if (convolution != nullptr ? convolution->transposed : !std::holds_alternative<op::Dense>(layer.operation)) continue;
+    if (convolution != nullptr ? convolution->transposed : !std::holds_alternative<op::Dense>(layer.operation))
+      continue;
     const LayerFormats& formats = edges.layers[index];
     const Precision& precision = formats.precision;
     const op::Weights& weights = *weights_of(layer.operation)[0];
@@ -85,7 +86,8 @@ Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, cons
   Planner planner(model, {.threads = 1});
   Sweep exact(planner.plan({}, PlanPurpose::InspectTensors), samples, options.threads);
   std::optional<Sweep> rounded;
-  if (!options.each_layer_alone) rounded.emplace(planner.plan(recipe, PlanPurpose::InspectTensors), samples, options.threads);
+  if (!options.each_layer_alone)
+    rounded.emplace(planner.plan(recipe, PlanPurpose::InspectTensors), samples, options.threads);
 
   for (size_t done = 0; done < layers.size(); ++done) {
     progress("Fitting weights", done, layers.size());

@@ -13,7 +13,9 @@ namespace {
 
 constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
-bool keeps_given_codes(const ProductOperands& operands) { return keeps_given_codes(operands.weights, operands.precision); }
+bool keeps_given_codes(const ProductOperands& operands) {
+  return keeps_given_codes(operands.weights, operands.precision);
+}
 
 /// A depthwise row reads one channel, so that channel's scale goes into its multiplier and no weight moves.
 bool one_channel_a_row(const ProductOperands& operands) { return operands.weights.tensor->shape[1] == 1; }

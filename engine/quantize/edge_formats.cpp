@@ -71,7 +71,8 @@ class FormatAssignment {
     for (const Layer& layer : graph.layers) {
       LayerFormats& formats = result_.layers.emplace_back(LayerFormats{precision_of(graph, recipe, layer)});
       formats.precision.winograd = formats.precision.winograd && suits_winograd(layer);
-      if (const auto found = recipe.fitted.find(layer.name); found != recipe.fitted.end()) formats.fitted = found->second;
+      if (const auto found = recipe.fitted.find(layer.name); found != recipe.fitted.end())
+        formats.fitted = found->second;
       chosen_.push_back(recipe.layers.contains(layer.name));
       headroom_.push_back(headroom_of(layer, formats.precision));
     }
@@ -260,10 +261,13 @@ class FormatAssignment {
     FormatRequest request = leaves_[value] ? FormatRequest() : widest_request(value);
     if (own.output_shift && own.weight_fraction_bits && own.activation_fraction_bits) {
       const int fraction_bits = *own.weight_fraction_bits + *own.activation_fraction_bits - *own.output_shift;
-      return format_for(value, {request.type.has_codes() ? request.type : own.activations, true, fraction_bits, request.headroom});
+      return format_for(
+          value, {request.type.has_codes() ? request.type : own.activations, true, fraction_bits, request.headroom});
     }
     const Format& input = formats.inputs[0].format;
-    if (moves_values(layer) && !recipe_.ranges.contains(keys_[value]) && (!input.per_channel() || keeps_channels(layer)) && serves(input, request)) return input;
+    if (moves_values(layer) && !recipe_.ranges.contains(keys_[value]) &&
+        (!input.per_channel() || keeps_channels(layer)) && serves(input, request))
+      return input;
     return format_for(value, request);
   }
 

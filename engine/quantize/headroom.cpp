@@ -62,8 +62,8 @@ int headroom_of(const Layer& layer, const Precision& precision) {
 int weight_fraction_bits_within(const Layer& layer, int input_bits) {
   const WeightSizes sizes = sizes_of(layer);
   if (sizes.largest == 0) return kFixedBits - 1;
-  const double largest = suits_winograd(layer) ? largest_code(kFixedBits) / kWinogradWeightGrowth - 1
-                                               : largest_code(kWidestOperand);
+  const double largest =
+      suits_winograd(layer) ? largest_code(kFixedBits) / kWinogradWeightGrowth - 1 : largest_code(kWidestOperand);
   // Rounding adds up to half a step to every weight.
   const double row_sum = std::max(1.0, std::ldexp(largest_sum(layer), 1 - input_bits) - sizes.columns / 2);
   return std::min(kMostFractionBits, std::ilogb(std::min(largest / sizes.largest, row_sum / sizes.largest_row_sum)));

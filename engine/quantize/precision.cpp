@@ -75,8 +75,8 @@ void check_options(std::string_view text, const Precision& precision) {
   if (precision.power_of_two && !precision.weights.is_integer() && !precision.activations.is_integer()) {
     refuse('"', text, "\" gives fraction bits or power-of-two scales to floating-point numbers, which have none");
   }
-  if (precision.headroom && (precision.activations.kind != Kind::Fixed16 || *precision.headroom < 0 ||
-                             *precision.headroom > kMostHeadroom)) {
+  if (precision.headroom &&
+      (precision.activations.kind != Kind::Fixed16 || *precision.headroom < 0 || *precision.headroom > kMostHeadroom)) {
     refuse('"', text, "\": headroom is for fx16, and from 0 to ", kMostHeadroom, " bits");
   }
   if (precision.winograd && (precision.weights.kind != Kind::Integer || precision.weights.bits > 8)) {
@@ -101,7 +101,8 @@ Precision parse_precision(std::string_view text) {
   if (!precision) {
     refuse('"', text.substr(0, kLongestPrecisionText),
            "\" is not a precision. Write fp32, bf16, fp16, fx16, binary, intN or wXaY (1 to 32 bits), or "
-           "WEIGHTS/ACTIVATIONS as in int4/fp16; integers may add :pow2, :wfrac=N, :afrac=N, :shift=N, :headroom=N or :winograd");
+           "WEIGHTS/ACTIVATIONS as in int4/fp16; integers may add :pow2, :wfrac=N, :afrac=N, :shift=N, :headroom=N or "
+           ":winograd");
   }
   check_options(text, *precision);
   precision->power_of_two |= is_fixed_point(*precision);

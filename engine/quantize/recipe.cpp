@@ -49,7 +49,8 @@ Recipe uniform_recipe(const Graph& graph, const Precision& precision) {
   for (const Layer& layer : graph.layers) weighted.push_back(has_weights(layer));
   const std::vector<bool> precedes = precedes_any(graph, weighted);
   std::vector<bool> inner(graph.layers.size());
-  for (size_t index = 0; index < inner.size(); ++index) inner[index] = weighted[index] && follows[index] && precedes[index];
+  for (size_t index = 0; index < inner.size(); ++index)
+    inner[index] = weighted[index] && follows[index] && precedes[index];
   const std::vector<bool> precedes_inner = precedes_any(graph, inner);
   const bool any_weights = std::ranges::any_of(graph.layers, has_weights);
 

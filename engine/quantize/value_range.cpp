@@ -1,6 +1,5 @@
 #include "engine/quantize/value_range.h"
 
-
 namespace layerscope {
 namespace {
 

@@ -85,7 +85,8 @@ RowSummary summarise_row(std::span<const float> row) {
 float row_scale(std::span<const float> row, const WeightGrid& grid) {
   if (grid.fraction_bits) return scale_of_fraction_bits(*grid.fraction_bits);
   const auto scale = static_cast<float>(weight_range(summarise_row(row), grid.bits) / largest_code(grid.bits));
-  const float transformed = grid.winograd ? largest_transformed(row) / (kLargestTransformedCode - kTransformedSlack) : 0;
+  const float transformed =
+      grid.winograd ? largest_transformed(row) / (kLargestTransformedCode - kTransformedSlack) : 0;
   return std::max({scale, transformed, kSmallestWeightScale});
 }
 

@@ -96,7 +96,9 @@ void add_precision_options(CLI::App& command, ModelOptions& options) {
   add_path_option(command, "--calibration", "PATH", "Pictures, a video or .npy arrays for activation ranges",
                   options.calibration);
   add_choice_option(command, "--ranges", "How ranges are chosen; default: least-error", options.range_method,
-                    {{"least-error", RangeMethod::LeastError}, {"min-max", RangeMethod::MinMax}, {"percentile", RangeMethod::Percentile}});
+                    {{"least-error", RangeMethod::LeastError},
+                     {"min-max", RangeMethod::MinMax},
+                     {"percentile", RangeMethod::Percentile}});
   add_choice_option(command, "--rounding", "Of weights; default: fitted, which takes a few seconds", options.rounding,
                     {{"fitted", Rounding::Fitted}, {"nearest", Rounding::Nearest}});
 }

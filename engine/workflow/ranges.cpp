@@ -48,7 +48,8 @@ std::string visit_noise(const Graph& graph, const SampleVisitor& visit, const Pr
   for (int done = 0; done < kNoiseSamples; ++done) {
     progress("Calibrating", done, kNoiseSamples);
     auto sample = std::make_shared<Sample>(empty_sample(graph));
-    for (size_t index = 0; index < sample->size(); ++index) fill_with_noise(graph.inputs[index].type, (*sample)[index], ++seed);
+    for (size_t index = 0; index < sample->size(); ++index)
+      fill_with_noise(graph.inputs[index].type, (*sample)[index], ++seed);
     visit(std::move(sample));
   }
   return "seeded noise";
@@ -120,7 +121,8 @@ std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner
 std::shared_ptr<const Calibration> calibrate_on_tensors(const Model& model, Planner& planner,
                                                         const std::vector<Tensor>& inputs, std::string source) {
   Calibrator calibrator(planner);
-  visit_arrays(model.graph, inputs, [&](std::shared_ptr<const Sample> sample) { calibrator.observe(std::move(sample)); });
+  visit_arrays(model.graph, inputs,
+               [&](std::shared_ptr<const Sample> sample) { calibrator.observe(std::move(sample)); });
   return calibrator.finish(std::move(source));
 }
 

@@ -28,10 +28,15 @@ Json save_arrays_beside(const std::filesystem::path& path, const Recipe& recipe)
   const std::string file = concatenate(path.stem().string(), '.', hash.substr(0, kHashLettersInName), ".safetensors");
   write_arrays(path.parent_path() / file, arrays);
   const Calibration& calibration = *recipe.calibration;
-  return {{"file", file}, {"sha256", hash}, {"source", calibration.source}, {"samples", calibration.samples}, {"stand_in", calibration.stand_in}};
+  return {{"file", file},
+          {"sha256", hash},
+          {"source", calibration.source},
+          {"samples", calibration.samples},
+          {"stand_in", calibration.stand_in}};
 }
 
-void load_arrays_beside(const std::filesystem::path& recipe_path, const Fields& ranges, const Graph& graph, Recipe& recipe) {
+void load_arrays_beside(const std::filesystem::path& recipe_path, const Fields& ranges, const Graph& graph,
+                        Recipe& recipe) {
   ranges.allow_only("file sha256 source samples stand_in");
   const auto path = recipe_path.parent_path() / std::filesystem::path(ranges.text("file")).filename();
   std::error_code unreadable;
@@ -42,7 +47,8 @@ void load_arrays_beside(const std::filesystem::path& recipe_path, const Fields& 
   if (arrays_hash(arrays) != ranges.text("sha256")) {
     refuse("its ranges in ", path.string(), " are damaged or belong to another recipe: the hash differs");
   }
-  Calibration calibration{ranges.text("source", path.filename().string()), ranges.integer("samples", 0), {}, ranges.flag("stand_in")};
+  Calibration calibration{
+      ranges.text("source", path.filename().string()), ranges.integer("samples", 0), {}, ranges.flag("stand_in")};
   restore_arrays(arrays, graph, calibration, recipe);
   recipe.calibration = std::make_shared<const Calibration>(std::move(calibration));
 }
@@ -112,8 +118,11 @@ RecipeFile read_recipe(const Fields& top, const std::filesystem::path& path, con
 
   RecipeFile file{read_precisions(top, model), {}};
   Recipe& recipe = file.recipe;
-  recipe.rounding = top.choice<Rounding>("rounding", {{kRoundingNames[0], Rounding::Fitted}, {kRoundingNames[1], Rounding::Nearest}});
-  recipe.range_method = top.choice<RangeMethod>("range_method", {{kRangeMethodNames[0], RangeMethod::LeastError}, {kRangeMethodNames[1], RangeMethod::MinMax}, {kRangeMethodNames[2], RangeMethod::Percentile}});
+  recipe.rounding =
+      top.choice<Rounding>("rounding", {{kRoundingNames[0], Rounding::Fitted}, {kRoundingNames[1], Rounding::Nearest}});
+  recipe.range_method = top.choice<RangeMethod>("range_method", {{kRangeMethodNames[0], RangeMethod::LeastError},
+                                                                 {kRangeMethodNames[1], RangeMethod::MinMax},
+                                                                 {kRangeMethodNames[2], RangeMethod::Percentile}});
   recipe.ranges = read_set_ranges(top.object("set_ranges"), model.graph);
   if (top.has("preprocessing")) file.preprocessing = describe::read_preprocessing(Fields(top.object("preprocessing")));
   if (top.has("ranges")) load_arrays_beside(path, Fields(top.object("ranges")), model.graph, recipe);

@@ -13,7 +13,8 @@ struct RecipeFile {
   std::optional<Preprocessing> preprocessing;  ///< what the ranges were measured with
 };
 
-/// Writes the choices and `model.preprocessing` as JSON, and the ranges and fitted weights as a safetensors file beside it.
+/// Writes the choices and `model.preprocessing` as JSON, and the ranges and fitted weights as a safetensors file beside
+/// it.
 void save_recipe(const std::filesystem::path& path, const Model& model, const Recipe& recipe);
 
 /// Refuses a recipe that was saved for another model or names a layer that this one lacks.

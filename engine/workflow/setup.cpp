@@ -72,7 +72,8 @@ Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, co
   if (!options.calibration.empty() || (needs_ranges && !recipe.calibration)) {
     recipe.calibration = find_ranges(model, options, progress, sample_inputs);
   }
-  if (!recipe.calibration || !recipe.calibration->kept.empty() || recipe.rounding == Rounding::Nearest) recipe.fitted.clear();
+  if (!recipe.calibration || !recipe.calibration->kept.empty() || recipe.rounding == Rounding::Nearest)
+    recipe.fitted.clear();
   recipe = fit_recipe(model, std::move(recipe), {options.engine.threads}, progress);
 
   if (!options.save_recipe.empty()) save_recipe(options.save_recipe, *model, recipe);

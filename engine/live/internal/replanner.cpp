@@ -142,6 +142,7 @@ void Replanner::calibrate(const NetworkSettings& settings, const std::stop_token
 void Replanner::finish_calibration(std::shared_ptr<const Calibration> ranges) {
   NetworkSettings settings = wanted_;
   settings.recipe.calibration = std::move(ranges);
+  settings.recipe.fitted.clear();
   settings.range_finder = *std::exchange(settings.ranges_wanted, nullptr);
   want(std::move(settings));
 }
