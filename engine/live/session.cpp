@@ -4,6 +4,7 @@
 
 #include "engine/live/internal/frame_loop.h"
 #include "engine/live/internal/replanner.h"
+#include "engine/load/load_model.h"
 #include "engine/platform/urls.h"
 #include "engine/vision/preprocess.h"
 
@@ -13,6 +14,16 @@ namespace {
 const Model& require_model(const NetworkSettings& settings) {
   if (!settings.model) refuse("No model is open");
   return *settings.model;
+}
+
+void change_preprocessing(NetworkSettings& settings, const Preprocessing& preprocessing) {
+  validate(preprocessing);
+  if (require_model(settings).preprocessing == preprocessing) return;
+  auto edited = std::make_shared<Model>(*settings.model);
+  replace_preprocessing(*edited, preprocessing);
+  settings.model = std::move(edited);
+  settings.recipe.calibration = nullptr;
+  settings.find_ranges(settings.ranges_wanted ? *settings.ranges_wanted : settings.range_finder);
 }
 
 }  // namespace
@@ -63,13 +74,13 @@ void LiveSession::set_model(std::shared_ptr<const Model> model, Recipe recipe, E
   }
 }
 
-void LiveSession::set_recipe(Recipe recipe) {
+void LiveSession::set_recipe(Recipe recipe, const std::optional<Preprocessing>& preprocessing) {
   state_->replanner.change([&](NetworkSettings& settings) {
     require_model(settings);
-    settings.recipe.layers = std::move(recipe.layers);
-    if (!recipe.calibration || recipe.calibration == settings.recipe.calibration) return;
-    settings.recipe.calibration = std::move(recipe.calibration);
-    settings.ranges_wanted = nullptr;
+    if (preprocessing) change_preprocessing(settings, *preprocessing);
+    if (!recipe.calibration) recipe.calibration = settings.recipe.calibration;
+    if (recipe.calibration != settings.recipe.calibration) settings.ranges_wanted = nullptr;
+    settings.recipe = std::move(recipe);
   });
 }
 
@@ -84,15 +95,7 @@ void LiveSession::set_precision(const std::string& layer, const Precision& preci
 }
 
 void LiveSession::set_preprocessing(const Preprocessing& preprocessing) {
-  state_->replanner.change([&](NetworkSettings& settings) {
-    validate(preprocessing);
-    if (require_model(settings).preprocessing == preprocessing) return;
-    auto edited = std::make_shared<Model>(*settings.model);
-    edited->preprocessing = preprocessing;
-    settings.model = std::move(edited);
-    settings.recipe.calibration = nullptr;
-    settings.find_ranges(settings.ranges_wanted ? *settings.ranges_wanted : settings.range_finder);
-  });
+  state_->replanner.change([&](NetworkSettings& settings) { change_preprocessing(settings, preprocessing); });
 }
 
 void LiveSession::set_block_fusion(bool fuse) {
@@ -113,9 +116,33 @@ void LiveSession::calibrate_on_stream() {
   });
 }
 
+void LiveSession::cancel_calibration() {
+  state_->replanner.change([&](NetworkSettings& settings) {
+    if (settings.recipe.calibration) {
+      settings.ranges_wanted = nullptr;
+    } else if (settings.ranges_wanted && *settings.ranges_wanted) {
+      settings.find_ranges({});
+    }
+  });
+}
+
+std::shared_ptr<void> LiveSession::mark_background_work() {
+  return std::make_shared<Disturbances::Scope>(state_->disturbances);
+}
+
 void LiveSession::select_layer(int layer) { state_->mailbox.send(Selection{layer, snapshot()->changes_asked}); }
 
 void LiveSession::set_paused(bool paused) { state_->mailbox.set_paused(paused); }
+
+void LiveSession::set_map_kind(MapKind kind) { state_->mailbox.send(kind); }
+
+void LiveSession::step() { state_->mailbox.step(); }
+
+void LiveSession::show_past_frame(int index) {
+  set_paused(true);
+  const Frames frames = state_->history.frames();
+  if (index >= 0 && index < std::ssize(frames)) state_->mailbox.send_past_frame(frames[index]);
+}
 
 void LiveSession::reset_state() { state_->mailbox.send_state_reset(); }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "engine/live/snapshot.h"
@@ -29,11 +30,11 @@ class LiveSession {
   /// Unless the recipe brings ranges, they are found in the background from the bundled samples. The selection clears.
   void set_model(std::shared_ptr<const Model> model, Recipe recipe = {}, EngineOptions engine = {});
 
-  /// Replaces every layer's precision. The session keeps its ranges unless the recipe brings some.
-  void set_recipe(Recipe recipe);
+  /// Replaces every choice. The session keeps its ranges unless the recipe brings some or the preprocessing changes.
+  void set_recipe(Recipe recipe, const std::optional<Preprocessing>& preprocessing = {});
   /// Changes one layer on top of every earlier change, whether or not that has shown yet.
   void set_precision(const std::string& layer, const Precision& precision);
-  /// Ranges hold for one preprocessing, so they are found again. Call it before set_recipe() to load a recipe file.
+  /// Ranges hold for one preprocessing, so they are found again.
   void set_preprocessing(const Preprocessing& preprocessing);
   /// Off, every layer is timed alone.
   void set_block_fusion(bool fuse);
@@ -42,11 +43,22 @@ class LiveSession {
   void calibrate_on(std::string path);
   /// Finds ranges from the last seconds of the stream.
   void calibrate_on_stream();
+  /// Keeps the ranges that there are. Without any, the bundled samples give some, since integer layers need them.
+  void cancel_calibration();
+
+  /// While the result lives, runs count as disturbed and stay out of the statistics.
+  std::shared_ptr<void> mark_background_work();
 
   /// The layer of the model whose feature maps snapshots carry; −1 for none.
   void select_layer(int layer);
+  /// The selected layer's output at first.
+  void set_map_kind(MapKind kind);
   /// Holds the frame. Changes still show on it.
   void set_paused(bool paused);
+  /// Pauses on the source's next frame.
+  void step();
+  /// Pauses on one of the snapshot's `past_frames`, of which 0 is the oldest.
+  void show_past_frame(int index);
   /// Zeroes the state that a recurrent model carries from frame to frame.
   void reset_state();
 

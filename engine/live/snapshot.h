@@ -19,15 +19,28 @@ struct JobProgress {
   int64_t total = 0;
 };
 
+/// When each stage of one run happened.
+struct RunTrace {
+  int64_t number = 0;      ///< counts the session's runs from 1
+  bool new_frame = false;  ///< else an earlier frame ran again
+  bool disturbed = false;
+  FrameClock::time_point taken;
+  FrameClock::time_point preprocessed;
+  double run_ms = 0;
+  std::vector<double> step_ms;
+};
+
 /// All that a live session shows at one moment. Its parts agree: `top`, `timings` and `sqnr_db` belong to
 /// `plan`. A shared part keeps its address while it is unchanged, so views compare pointers to see what to redraw.
 struct Snapshot {
   // The picture.
   SourceInfo source;                   ///< its name is empty until a source opens
+  std::string source_location;         ///< as it was opened, without credentials
   std::string source_trouble;          ///< why no frames come, while the source is stalled or lost; else empty
   std::shared_ptr<const Frame> frame;  ///< null until the first frame
   std::shared_ptr<const Frame> input;  ///< what the network saw; null if it takes no picture and runs on seeded noise
   bool paused = false;
+  int past_frames = 0;         ///< that show_past_frame() can reach
   int64_t frames = 0;          ///< taken from this source
   int64_t dropped_frames = 0;  ///< replaced by a newer one before the network was free
   double frame_rate = 0;       ///< over the last second; 0 while the picture stands still
@@ -41,9 +54,10 @@ struct Snapshot {
   Timings timings;              ///< over recent undisturbed runs of this plan
   /// No undisturbed run has been timed yet, so `timings` holds warm-up runs or runs beside background work.
   bool timings_provisional = false;
+  RunTrace last_run;
   /// For each layer, against fp32: infinite where equal. Empty until this plan's first comparison ends.
   std::vector<double> sqnr_db;
-  std::shared_ptr<const FeatureMaps> maps;  ///< of the selected layer, or null; the last stay until new ones come
+  std::shared_ptr<const FeatureMaps> maps;  ///< of the kind asked for, or null; the last stay until new ones come
 
   // Background work.
   bool planning = false;  ///< a change of model, precision, preprocessing or fusion has not shown yet

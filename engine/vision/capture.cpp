@@ -36,6 +36,13 @@ void Capture::set_paused(bool paused) {
   wake_.notify_all();
 }
 
+void Capture::step() {
+  const std::lock_guard lock(mutex_);
+  paused_ = true;
+  step_wanted_ = newest_ == nullptr;
+  wake_.notify_all();
+}
+
 void Capture::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
@@ -77,7 +84,7 @@ void Capture::play_file(const std::stop_token& stop) {
     sleep_until(stop, due);
     std::unique_lock lock(mutex_);
     if (!paused_) continue;
-    wake_.wait(lock, stop, [&] { return !paused_; });
+    wake_.wait(lock, stop, [&] { return !paused_ || step_wanted_; });
     due = FrameClock::now();
   }
 }
@@ -88,6 +95,7 @@ void Capture::deliver(Frame frame) {
     const std::lock_guard lock(mutex_);
     if (newest_ && !paused_) ++status_.dropped;
     newest_ = std::make_shared<const Frame>(std::move(frame));
+    step_wanted_ = false;
     status_.info = source_->info();
     status_.trouble.clear();
   }

@@ -41,6 +41,8 @@ class Capture {
 
   /// A file stops where it is. A live source goes on, and what it replaces does not count as dropped.
   void set_paused(bool paused);
+  /// Pauses, and has a file read one more frame unless one waits to be taken.
+  void step();
 
  private:
   void run(const std::stop_token& stop);
@@ -61,6 +63,7 @@ class Capture {
   std::shared_ptr<const Frame> newest_;
   Status status_;
   bool paused_ = false;
+  bool step_wanted_ = false;
 
   std::jthread thread_;  // last, so that it stops before the rest goes
 };

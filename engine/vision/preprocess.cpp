@@ -76,6 +76,11 @@ Frame input_picture(const Frame& frame, const Preprocessing& preprocessing, cons
   return picture;
 }
 
+std::pair<double, double> kept_share(const Frame& frame, const Preprocessing& preprocessing, const ImageInput& input) {
+  const ResizedSize size = resized_size(frame, preprocessing, input);
+  return {input.width / static_cast<double>(size.width), input.height / static_cast<double>(size.height)};
+}
+
 void write_input(const Frame& picture, const Preprocessing& preprocessing, const ImageInput& input,
                  std::span<float> tensor) {
   const size_t pixels = static_cast<size_t>(input.height) * input.width;

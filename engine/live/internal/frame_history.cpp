@@ -25,6 +25,11 @@ Frames FrameHistory::frames() const {
   return {frames_.begin(), frames_.end()};
 }
 
+int FrameHistory::size() const {
+  const std::lock_guard lock(mutex_);
+  return static_cast<int>(frames_.size());
+}
+
 void RateMeter::tick(FrameClock::time_point now) {
   ticks_.push_back(now);
   while (ticks_.size() > 2 && now - ticks_[1] >= std::chrono::seconds(1)) ticks_.pop_front();

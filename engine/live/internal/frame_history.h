@@ -17,6 +17,7 @@ class FrameHistory {
   void add(const std::shared_ptr<const Frame>& frame);
   void clear();
   Frames frames() const;
+  int size() const;
 
  private:
   mutable std::mutex mutex_;

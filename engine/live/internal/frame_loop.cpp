@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/platform/urls.h"
+
 namespace layerscope {
 namespace {
 
@@ -47,15 +49,18 @@ void FrameLoop::handle(FrameMail mail) {
     selection_ = *mail.selection;
     inspection_.select(selection_.layer);
   }
+  if (mail.map_kind) inspection_.set_map_kind(*mail.map_kind);
+  if (mail.past_frame) frame_ = mail.past_frame;
   if (network_changed) replace_network(std::move(mail.replacement));
   if (mail.inspector) inspection_.set_inspector(std::move(mail.inspector));
   if (current_.network && mail.frame) current_.network->advance();
   if (current_.network && mail.reset_state) current_.network->reset_state();
 
-  const bool input_changed = mail.frame || network_changed || mail.reset_state;
+  const bool input_changed = mail.frame || mail.past_frame || network_changed || mail.reset_state;
   const bool runs = can_run() && (input_changed || (needs_more_times() && FrameClock::now() >= rerun_due_));
   if (runs) {
     rerun_due_ = FrameClock::now() + (input_changed ? kStillAfter : kRerunPeriod);
+    trace_.new_frame = mail.frame != nullptr;
     run_network(input_changed);
   }
   if (runs || source_changed || network_changed) post(mail);
@@ -78,7 +83,7 @@ bool FrameLoop::follow_source(const FrameMail& mail) {
     rate_.tick(FrameClock::now());
     history_.add(frame_);
   }
-  return interrupted || mail.frame;
+  return interrupted || mail.frame || mail.past_frame;
 }
 
 void FrameLoop::replace_network(Replacement replacement) {
@@ -93,13 +98,16 @@ void FrameLoop::replace_network(Replacement replacement) {
 
 void FrameLoop::run_network(bool input_changed) {
   Network& network = *current_.network;
+  trace_.taken = FrameClock::now();
   if (input_changed) {
     network.set_input(frame_.get(), static_cast<uint32_t>(frames_));
     inspection_.note_new_input();
   }
   const int64_t mark = disturbances_.mark();
+  trace_.preprocessed = FrameClock::now();
   network.run();
-  network.record(std::exchange(inspection_disturbs_, false) || disturbances_.any_since(mark));
+  trace_.disturbed = !network.record(std::exchange(inspection_disturbs_, false) || disturbances_.any_since(mark));
+  ++trace_.number;
 }
 
 void FrameLoop::post(const FrameMail& mail) {
@@ -109,12 +117,15 @@ void FrameLoop::post(const FrameMail& mail) {
       snapshot.dropped_frames = mail.source.dropped;
       snapshot.frame_age_ms = std::chrono::duration<double, std::milli>(FrameClock::now() - frame_->captured).count();
     }
+    if (mail.starts_source) snapshot.source_location = without_credentials(mail.location);
+    snapshot.past_frames = history_.size();
     snapshot.source_trouble = trouble_;
     snapshot.frame = frame_;
     snapshot.paused = paused_;
     snapshot.frames = frames_;
     snapshot.frame_rate = rate_.rate();
     if (!current_.network) return;
+    snapshot.last_run = trace_;
     current_.network->describe(snapshot);
     snapshot.fuse_blocks = current_.fuse_blocks;
     snapshot.changes_settled = std::max(snapshot.changes_settled, current_.change);

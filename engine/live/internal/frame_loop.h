@@ -41,6 +41,7 @@ class FrameLoop {
   Replacement current_;
   Selection selection_;
   Inspection inspection_;
+  RunTrace trace_;
   bool inspection_disturbs_ = false;
   FrameClock::time_point rerun_due_;
 

@@ -26,6 +26,21 @@ void FrameMailbox::send(const Selection& selection) {
   update([&] { mail_.selection = selection; });
 }
 
+void FrameMailbox::send(MapKind kind) {
+  update([&] { mail_.map_kind = kind; });
+}
+
+void FrameMailbox::send_past_frame(std::shared_ptr<const Frame> frame) {
+  update([&] { mail_.past_frame = std::move(frame); });
+}
+
+void FrameMailbox::step() {
+  update([&] {
+    paused_ = awaits_step_ = true;
+    if (capture_) capture_->step();
+  });
+}
+
 void FrameMailbox::send_state_reset() {
   update([&] { mail_.reset_state = true; });
 }
@@ -59,8 +74,10 @@ FrameMail FrameMailbox::receive(const std::stop_token& stop, FrameClock::time_po
   FrameMail mail = std::exchange(mail_, {});
   mail.paused = paused_;
   if (capture_) {
-    if (!paused_ || awaits_first_frame_) mail.frame = capture_->take();
+    if (!paused_ || awaits_first_frame_ || awaits_step_) mail.frame = capture_->take();
+    if (mail.frame) awaits_step_ = false;
     mail.starts_source = mail.frame && std::exchange(awaits_first_frame_, false);
+    if (mail.starts_source) mail.location = capture_->location();
     mail.source = capture_->status();
   }
   return mail;

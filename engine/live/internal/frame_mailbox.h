@@ -29,11 +29,14 @@ struct FrameMail {
   Replacement replacement;
   std::unique_ptr<Inspector> inspector;  ///< for the newest network
   std::optional<Selection> selection;
+  std::optional<MapKind> map_kind;
+  std::shared_ptr<const Frame> past_frame;
   bool reset_state = false;
 
   std::shared_ptr<const Frame> frame;
   bool starts_source = false;  ///< `frame` is the first of a new source
   Capture::Status source;
+  std::string location;  ///< of the source that starts
   bool paused = false;
 };
 
@@ -43,8 +46,11 @@ class FrameMailbox {
   void send(Replacement replacement);
   void send(std::unique_ptr<Inspector> inspector);
   void send(const Selection& selection);
+  void send(MapKind kind);
+  void send_past_frame(std::shared_ptr<const Frame> frame);
   void send_state_reset();
   void set_paused(bool paused);
+  void step();
 
   /// Opens a source and, if that succeeds and it is still wanted, closes the old one. Both may take seconds.
   void switch_source(const std::string& location, const std::stop_token& superseded);
@@ -62,6 +68,7 @@ class FrameMailbox {
   FrameMail mail_;
   bool paused_ = false;
   bool awaits_first_frame_ = false;
+  bool awaits_step_ = false;
   std::unique_ptr<Capture> capture_;  // last, because its thread uses the rest
 };
 

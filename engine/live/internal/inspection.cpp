@@ -25,12 +25,16 @@ void Inspection::select(int layer) {
   layer_ = layer;
   maps_are_stale_ = true;
   maps_due_ = {};
-  if (layer < 0) board_.post([](Snapshot& snapshot) { snapshot.maps = nullptr; });
+}
+
+void Inspection::set_map_kind(MapKind kind) {
+  kind_ = kind;
+  select(layer_);
 }
 
 void Inspection::note_new_input() { maps_are_stale_ = errors_are_stale_ = true; }
 
-bool Inspection::wants_maps() const { return inspector_ && layer_ >= 0 && maps_are_stale_; }
+bool Inspection::wants_maps() const { return inspector_ && maps_are_stale_; }
 
 bool Inspection::wants_comparison() const { return inspector_ && (errors_are_stale_ || inspector_->is_comparing()); }
 
@@ -48,12 +52,24 @@ bool Inspection::work(Network& network) {
   return disturbs;
 }
 
+std::shared_ptr<const FeatureMaps> Inspection::find_maps(Network& network) {
+  std::optional<FeatureMaps> maps;
+  if (kind_ == MapKind::ClassActivation) {
+    maps = inspector_->class_map(network);
+  } else if (kind_ == MapKind::LayerOutput && layer_ >= 0 && layer_ < std::ssize(network.plan().layers)) {
+    maps = inspector_->feature_maps(network, layer_);
+  }
+  if (!maps) return nullptr;
+  maps->input = network.input();
+  return std::make_shared<const FeatureMaps>(std::move(*maps));
+}
+
 bool Inspection::post_maps(Network& network) {
   maps_are_stale_ = false;
   const auto start = FrameClock::now();
-  const bool exists = layer_ < std::ssize(network.plan().layers);
-  const auto maps = exists ? std::make_shared<const FeatureMaps>(inspector_->feature_maps(network, layer_)) : nullptr;
+  const auto maps = find_maps(network);
   const auto end = FrameClock::now();
+  if (!maps && !board_.snapshot()->maps) return false;
   const bool late = mailbox_.has_mail();
   if (late) maps_due_ = end + kRestAfterLateMaps * (end - start);
   board_.post([&](Snapshot& snapshot) { snapshot.maps = maps; });

@@ -16,6 +16,7 @@ class Inspection {
   /// Null while the network has none yet.
   void set_inspector(std::unique_ptr<Inspector> inspector);
   void select(int layer);
+  void set_map_kind(MapKind kind);
   void note_new_input();
 
   /// When there is next something to do.
@@ -27,6 +28,7 @@ class Inspection {
  private:
   bool wants_maps() const;
   bool wants_comparison() const;
+  std::shared_ptr<const FeatureMaps> find_maps(Network& network);
   bool post_maps(Network& network);
   void compare(Network& network);
 
@@ -34,6 +36,7 @@ class Inspection {
   const FrameMailbox& mailbox_;
   std::unique_ptr<Inspector> inspector_;
   int layer_ = -1;
+  MapKind kind_ = MapKind::LayerOutput;
   bool maps_are_stale_ = false;
   bool errors_are_stale_ = false;
   FrameClock::time_point maps_due_;

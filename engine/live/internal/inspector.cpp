@@ -9,6 +9,7 @@ namespace layerscope {
 Inspector::Inspector(const std::shared_ptr<const Plan>& plan, std::shared_ptr<Executor> reference)
     : graph_(plan->model->graph),
       channel_axes_(channel_axes(graph_)),
+      head_(classifier_head(graph_)),
       for_maps_(plan),
       for_comparison_(plan),
       reference_(std::move(reference)) {}
@@ -18,6 +19,14 @@ FeatureMaps Inspector::feature_maps(Network& network, int layer) {
   for_maps_.run();
   const ValueId output = graph_.layers[layer].outputs[0];
   return feature_maps_of(layer, for_maps_.read(output), channel_axes_[output]);
+}
+
+std::optional<FeatureMaps> Inspector::class_map(Network& network) {
+  if (!head_ || network.best_class() < 0) return std::nullopt;
+  network.feed(for_maps_);
+  for_maps_.run();
+  return class_activation_map(graph_, *head_, network.best_class(),
+                              [&](ValueId value) { return for_maps_.read(value); });
 }
 
 std::optional<std::vector<double>> Inspector::compare_further(Network& network) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/live/class_activation.h"
 #include "engine/live/internal/network.h"
 
 namespace layerscope {
@@ -17,6 +18,8 @@ class Inspector {
 
   /// Runs the network's current frame.
   FeatureMaps feature_maps(Network& network, int layer);
+  /// The same for the class activation map of its best class, if the model has one.
+  std::optional<FeatureMaps> class_map(Network& network);
 
   /// Does the next small part of a comparison with the reference, so that frames can come between the parts. A
   /// comparison takes the frame that is current at its first part. The last part returns each layer's SQNR.
@@ -28,6 +31,7 @@ class Inspector {
 
   const Graph& graph_;
   std::vector<int> channel_axes_;
+  std::optional<ClassifierHead> head_;
   Executor for_maps_;
   Executor for_comparison_;
   std::shared_ptr<Executor> reference_;

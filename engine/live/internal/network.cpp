@@ -48,13 +48,17 @@ void Network::run() {
   top_ = top_classes(*model_, executor_.output());
 }
 
-void Network::record(bool disturbed) {
+bool Network::record(bool disturbed) {
   // Until there is a clean run, the others stand in: a changed precision then shows a time at once.
   const bool clean = !disturbed && runs_ > 1;
-  if (!clean && undisturbed_runs_ > 0) return;
+  if (!clean && undisturbed_runs_ > 0) return false;
   if (clean && undisturbed_runs_++ == 0) log_.clear();
   log_.record(executor_.step_ms(), executor_.run_ms());
-  timings_ = log_.timings();
+  // Percentiles of thousands of steps would cost more than a frame, so large plans take them less often.
+  if (runs_ % (1 + std::ssize(plan_->steps) / kStepsRankedPerRun) == 0 || undisturbed_runs_ < 2) {
+    timings_ = log_.timings();
+  }
+  return clean;
 }
 
 void Network::feed(Executor& other) {
@@ -71,6 +75,8 @@ void Network::describe(Snapshot& snapshot) const {
   snapshot.plan = plan_;
   snapshot.input = input_;
   snapshot.top = top_;
+  snapshot.last_run.run_ms = executor_.run_ms();
+  snapshot.last_run.step_ms.assign(executor_.step_ms().begin(), executor_.step_ms().end());
   snapshot.timings = timings_;
   snapshot.timings_provisional = undisturbed_runs_ == 0;
 }

@@ -12,6 +12,7 @@ namespace layerscope {
 class Network {
  public:
   static constexpr int kTimedRuns = 120;
+  static constexpr int kStepsRankedPerRun = 500;
 
   /// `model` is the plan's, with the preprocessing to use.
   Network(std::shared_ptr<const Model> model, const std::shared_ptr<const Plan>& plan);
@@ -29,9 +30,12 @@ class Network {
   void set_input(const Frame* frame, uint32_t seed);
   /// Running again on one frame gives the same result.
   void run();
-  /// Counts the last run in the statistics, unless it was disturbed or the first.
-  void record(bool disturbed);
+  /// Counts the last run in the statistics, unless it was disturbed or the first. Returns whether it counts.
+  bool record(bool disturbed);
   int64_t undisturbed_runs() const { return undisturbed_runs_; }
+  const std::shared_ptr<const Frame>& input() const { return input_; }
+  /// −1 if the model is no classifier.
+  int best_class() const { return top_.empty() ? -1 : top_.front().index; }
   double last_run_ms() const { return executor_.run_ms(); }
 
   /// Gives another executor of the model the input and the state of the current frame.

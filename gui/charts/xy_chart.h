@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QPolygonF>
+#include <functional>
+
+#include "gui/charts/canvas.h"
+#include "gui/charts/plot.h"
+
+namespace layerscope::gui {
+
+struct Series {
+  enum class Style { Line, Dashes, Points, Bars };
+
+  QString name;  ///< in the legend, unless empty
+  Style style = Style::Line;
+  QColor colour;
+  QPolygonF points;           ///< those that are not finite are left out; bars are evenly spaced
+  QStringList notes{};        ///< for each point, what hovering says; else its coordinates show
+  std::vector<int> ringed{};  ///< points that are marked as selected
+};
+
+/// Lines, points and bars over two axes, with a legend and a read-out of the point nearest the cursor.
+class XyChart : public Canvas {
+ public:
+  using Canvas::Canvas;
+
+  /// Ends the empty state.
+  void show_series(Axis x, Axis y, std::vector<Series> series);
+  const std::vector<Series>& series() const { return series_; }
+  QString describe(QPoint point) const override;
+
+  std::function<void(int series, int point)> on_click;
+
+ protected:
+  void paint(QPainter& painter, const QRect& bounds) override;
+  void click(QPoint point, Qt::KeyboardModifiers modifiers) override;
+
+ private:
+  struct Hit {
+    int series = 0;
+    int point = 0;
+  };
+
+  std::optional<Hit> hit_at(QPoint point) const;
+  void paint_series(QPainter& painter, const Series& series) const;
+
+  Plot plot_;
+  std::vector<Series> series_;
+};
+
+}  // namespace layerscope::gui

@@ -1,0 +1,218 @@
+#include "gui/layers/layer_model.h"
+
+#include <QApplication>
+#include <array>
+
+#include "engine/report/text.h"
+#include "engine/simulate/simulation.h"
+#include "gui/state/workbench.h"
+#include "gui/style/text.h"
+#include "gui/style/theme.h"
+#include "gui/widgets/tables.h"
+
+namespace layerscope::gui {
+namespace {
+
+struct Heading {
+  const char* title;
+  const char* meaning;
+};
+
+constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
+    {"Layer", "In running order. Rows in italics convert between formats or layouts."},
+    {"Precision", "Of the weights and of the activations that the layer reads. Click a cell to change it."},
+    {"Median", "Measured over the last 120 undisturbed runs. The pale bar ends at the 95th percentile."},
+    {"p95", "Measured: 95% of the last 120 undisturbed runs were faster."},
+    {"Change", "The median against that of the pinned baseline."},
+    {"SQNR",
+     "Signal to quantisation noise of the layer's output on the current frame, against the model as its file has it. "
+     "Higher is better: 20 dB is an error of 10%, 40 dB of 1%. The bar grows with the error."},
+    {"Array use", "Simulated: the share of the accelerator's cores and cycles that compute during this layer."},
+    {"Shape", "Of the layer's output."},
+    {"MACs", "Multiply-accumulates in one run, by the textbook algorithm."},
+    {"Weights", "Stored size: packed codes, scales and biases."},
+    {"Output", "Size of the layer's output in its format."},
+    {"Kind", "What the layer does."},
+    {"Kernel", "The plugin and kernel that run it."},
+}};
+
+constexpr double kHarmlessDb = 60;
+constexpr double kWorryingDb = 20;
+constexpr double kRuinousDb = 10;
+
+bool is_figure(LayerModel::Column column) {
+  return column >= LayerModel::kMedian && column <= LayerModel::kOutput && column != LayerModel::kShape;
+}
+
+std::optional<double> unless_zero(int64_t count) { return count > 0 ? std::optional<double>(count) : std::nullopt; }
+
+}  // namespace
+
+void LayerModel::refresh() {
+  const Snapshot& snapshot = workbench_.snapshot();
+  if (!snapshot.plan) return;
+  std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  longest_ms_ = 0;
+  // One slow run must not shrink every bar, so a percentile counts only up to a little past its median.
+  for (const Row& row : rows) {
+    longest_ms_ = std::max(longest_ms_, std::min(row.latency.p95_ms, 1.25 * row.latency.median_ms));
+  }
+  provisional_ = snapshot.timings_provisional;
+
+  const bool same_rows = std::ranges::equal(rows, rows_, [](const Row& left, const Row& right) {
+    return left.layer == right.layer && left.name == right.name;
+  });
+  if (!same_rows) beginResetModel();
+  rows_ = std::move(rows);
+  if (!same_rows) {
+    endResetModel();
+  } else if (!rows_.empty()) {
+    emit dataChanged(index(0, 0), index(int(rows_.size()) - 1, kColumnCount - 1));
+  }
+}
+
+QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal) return {};
+  if (role == Qt::TextAlignmentRole) {
+    return int(Qt::AlignVCenter | (is_figure(Column(section)) ? Qt::AlignRight : Qt::AlignLeft));
+  }
+  if (role == Qt::ToolTipRole) return plain_tooltip(kHeadings[section].meaning);
+  return role == Qt::DisplayRole ? kHeadings[section].title : QVariant();
+}
+
+QVariant LayerModel::data(const QModelIndex& index, int role) const {
+  const Row& row = rows_[index.row()];
+  const auto column = static_cast<Column>(index.column());
+  switch (role) {
+    case Qt::DisplayRole:
+      return text(row, column);
+    case Qt::ToolTipRole:
+      return plain_tooltip(tooltip(row, column));
+    case Qt::TextAlignmentRole:
+      return headerData(column, Qt::Horizontal, role);
+    case Qt::ForegroundRole:
+      return colour(row, column);
+    case Qt::FontRole: {
+      QFont font;
+      font.setItalic(true);
+      return row.layer < 0 ? font : QVariant();
+    }
+    case kBarRole:
+    case kBarTailRole:
+    case kBarToneRole:
+      return bar(row, column, role);
+    case kSortRole:
+      if (column == kName) return index.row();
+      if (!is_figure(column)) return text(row, column);
+      return number(row, column).value_or(column == kError ? qInf() : -qInf());
+    case kLayerRole:
+      return row.layer;
+    case kFilterRole:
+      return from_utf8(row.name + ' ' + row.kind + ' ' + row.precision + ' ' + row.kernel);
+    default:
+      return {};
+  }
+}
+
+std::optional<double> LayerModel::number(const Row& row, Column column) const {
+  const auto& simulation = workbench_.simulation();
+  const auto& baseline = workbench_.baseline();
+  switch (column) {
+    case kMedian:
+    case kP95:
+      if (row.latency.runs == 0) return std::nullopt;
+      return column == kMedian ? row.latency.median_ms : row.latency.p95_ms;
+    case kChange:
+      if (!baseline || !baseline->row_median_ms.contains(row.name) || row.latency.runs == 0) return std::nullopt;
+      return row.latency.median_ms / baseline->row_median_ms.at(row.name);
+    case kError:
+      return row.sqnr_db;
+    case kUtilisation:
+      if (!simulation || row.layer < 0 || row.layer >= std::ssize(simulation->layers)) return std::nullopt;
+      if (simulation->layers[row.layer].cycles == 0) return std::nullopt;
+      return simulation->layers[row.layer].utilization;
+    case kMacs:
+      return unless_zero(row.macs);
+    case kWeights:
+      return unless_zero(row.weight_bytes);
+    case kOutput:
+      return unless_zero(row.output_bytes);
+    default:
+      return std::nullopt;
+  }
+}
+
+QString LayerModel::text(const Row& row, Column column) const {
+  const std::optional<double> value = number(row, column);
+  if (is_figure(column) && !value) return column == kMedian && !row.timed_with.empty() ? "fused ↑" : "";
+  switch (column) {
+    case kName:
+      return from_utf8(row.name);
+    case kPrecision:
+      return from_utf8(row.precision) + (row.emulated ? " (emulated)" : "");
+    case kMedian:
+    case kP95:
+      return from_utf8(milliseconds_text(*value));
+    case kChange:
+      return change_text(*value, 1);
+    case kError:
+      return from_utf8(sqnr_text(*value));
+    case kUtilisation:
+      return from_utf8(percent_text(*value));
+    case kShape:
+      return row.layer < 0 ? QString() : from_utf8(to_string(row.shape));
+    case kMacs:
+      return from_utf8(count_text(row.macs));
+    case kWeights:
+    case kOutput:
+      return from_utf8(bytes_text(static_cast<int64_t>(*value)));
+    case kKind:
+      return from_utf8(row.kind);
+    default:
+      return from_utf8(row.kernel);
+  }
+}
+
+QString LayerModel::tooltip(const Row& row, Column column) const {
+  constexpr size_t kMostSources = 12;
+  if (column == kName) {
+    QString lines = from_utf8(row.name + " (" + row.kind + ")\nKernel: " + row.kernel);
+    for (size_t index = 0; index < std::min(row.sources.size(), kMostSources); ++index) {
+      lines += (index == 0 ? "\nIn the file: " : ", ") + from_utf8(row.sources[index]);
+    }
+    return row.sources.size() > kMostSources ? lines + ", …" : lines;
+  }
+  if (column == kMedian && !row.timed_with.empty()) {
+    return "Timed with " + from_utf8(row.timed_with) + ". Turn off Fuse blocks to time each layer alone.";
+  }
+  if (column == kMedian && provisional_) return "Provisional: measured while warming up or beside background work.";
+  if (column == kWeights && row.resident_bytes > 0) {
+    return "The kernel holds " + from_utf8(bytes_text(row.resident_bytes)) + " in memory.";
+  }
+  return is_figure(column) ? kHeadings[column].meaning : text(row, column);
+}
+
+QVariant LayerModel::bar(const Row& row, Column column, int role) const {
+  const std::optional<double> value = number(row, column);
+  if (!value) return {};
+  if (column == kMedian && role != kBarToneRole) return (role == kBarRole ? *value : row.latency.p95_ms) / longest_ms_;
+  if (column == kUtilisation && role != kBarTailRole) return role == kBarRole ? *value : int(Tone::Simulated);
+  if (column != kError || role == kBarTailRole) return {};
+  if (role == kBarRole) return 1 - *value / kHarmlessDb;
+  return int(*value < kRuinousDb ? Tone::Error : *value < kWorryingDb ? Tone::Warning : Tone::Good);
+}
+
+QVariant LayerModel::colour(const Row& row, Column column) const {
+  constexpr double kNoise = 0.05;
+  const QPalette palette = QApplication::palette();
+  const std::optional<double> value = number(row, column);
+  if (column == kChange && value && std::abs(*value - 1) > kNoise) {
+    return tone_colour(*value < 1 ? Tone::Good : Tone::Error, palette);
+  }
+  const bool is_time = column == kMedian || column == kP95;
+  const bool is_exact = column == kError && value == qInf();
+  if ((row.layer < 0 && !value) || is_exact || (is_time && (provisional_ || !value))) return muted_colour(palette);
+  return column == kPrecision ? tone_colour(Tone::Measured, palette) : QVariant();
+}
+
+}  // namespace layerscope::gui

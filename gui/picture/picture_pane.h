@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+
+class QSlider;
+
+namespace layerscope::gui {
+
+class Canvas;
+class LineLabel;
+class Workbench;
+
+/// The live picture with its best classes, frame rate and age.
+class PicturePane : public QWidget {
+ public:
+  explicit PicturePane(Workbench& workbench);
+
+ private:
+  void show_frame();
+  void show_figures();
+
+  Workbench& workbench_;
+  Canvas* picture_;
+  Canvas* classes_;
+  QSlider* scrubber_;
+  LineLabel* source_;
+  LineLabel* rate_;
+};
+
+}  // namespace layerscope::gui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QString>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace layerscope {
+struct Simulation;
+struct Snapshot;
+}  // namespace layerscope
+
+namespace layerscope::gui {
+
+/// Figures of one moment, which later ones are compared with.
+struct Baseline {
+  QString name;
+  double median_ms = 0;
+  int64_t weight_bytes = 0;
+  std::optional<double> sqnr_db;                ///< of the output
+  int64_t simulated_cycles = 0;                 ///< 0 if nothing was simulated
+  std::map<std::string, double> row_median_ms;  ///< by the names of layer_rows()
+
+  bool operator==(const Baseline&) const = default;
+};
+
+/// Of a snapshot that has a plan. `simulation` may be null.
+Baseline baseline_of(const Snapshot& snapshot, const Simulation* simulation);
+
+/// "−38%", "+2%"; empty if `before` is 0.
+QString change_text(double now, double before);
+
+}  // namespace layerscope::gui

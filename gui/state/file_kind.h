@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QString>
+
+namespace layerscope::gui {
+
+enum class FileKind { Model, Workspace, Recipe, Source };
+
+/// Where a dropped file or address goes. Whoever opens it explains what is wrong with it.
+FileKind kind_of_file(const QString& path_or_url);
+
+}  // namespace layerscope::gui

@@ -1,0 +1,142 @@
+#include <QFileInfo>
+
+#include "engine/vision/preprocess.h"
+#include "engine/workflow/recipe_file.h"
+#include "gui/state/workbench.h"
+#include "gui/style/text.h"
+
+namespace layerscope::gui {
+namespace {
+
+Tuning without_ranges(Tuning tuning) {
+  tuning.recipe.calibration.reset();
+  return tuning;
+}
+
+}  // namespace
+
+bool Workbench::begin_change(const QString& change, Tuning tuning) {
+  if (!snapshot().model || arrival_) return false;
+  emit message_outdated();
+  history_.push(change, std::move(tuning));
+  emit history_changed();
+  return true;
+}
+
+void Workbench::settle_history(bool refused) {
+  if (refused) arrival_.reset();
+  if (!snapshot().plan) return;
+  history_.settle({snapshot().plan->recipe, snapshot().model->preprocessing}, refused);
+  emit history_changed();
+}
+
+void Workbench::apply_recipe(const QString& change, Recipe recipe) {
+  const Tuning& current = history_.current();
+  Tuning changed{recipe, current.preprocessing};
+  if (!recipe.calibration) changed.recipe.calibration = current.recipe.calibration;
+  if (changed == current) return;
+  // The session may have found newer ranges than those that this recipe was copied with.
+  if (recipe.calibration == current.recipe.calibration) recipe.calibration.reset();
+  ranges_chosen_ |= recipe.calibration != nullptr;
+  if (begin_change(change, std::move(changed))) session().set_recipe(std::move(recipe));
+}
+
+void Workbench::edit_precision(const std::vector<int>& layers, const std::function<void(Precision&)>& edit) {
+  if (layers.empty() || !snapshot().model) return;
+  const Graph& graph = snapshot().model->graph;
+  Recipe recipe = history_.current().recipe;
+  for (const int index : layers) {
+    const Layer& layer = graph.layers[index];
+    Precision precision = precision_of(graph, recipe, layer);
+    const Precision before = precision;
+    edit(precision);
+    if (precision != before) recipe.layers[layer.name] = precision;
+  }
+  const QString what =
+      layers.size() == 1 ? from_utf8(graph.layers[layers[0]].name) : counted(std::ssize(layers), "layer");
+  apply_recipe("precision of " + what, std::move(recipe));
+}
+
+void Workbench::set_precision(const std::vector<int>& layers, const Precision& precision) {
+  edit_precision(layers, [&](Precision& edited) { edited = precision; });
+}
+
+void Workbench::set_network_precision(const std::optional<Precision>& precision) {
+  if (!snapshot().model) return;
+  Recipe recipe = history_.current().recipe;
+  recipe.layers = (precision ? uniform_recipe(snapshot().model->graph, *precision) : Recipe{}).layers;
+  apply_recipe("precision of the network", std::move(recipe));
+}
+
+void Workbench::set_preprocessing(const Preprocessing& preprocessing) {
+  if (preprocessing == history_.current().preprocessing) return;
+  attempt([&] {
+    validate(preprocessing);
+    if (begin_change("preprocessing", without_ranges({history_.current().recipe, preprocessing}))) {
+      session().set_preprocessing(preprocessing);
+    }
+  });
+}
+
+void Workbench::calibrate_on(const QString& path) {
+  if (!begin_change("ranges", history_.current())) return;
+  ranges_chosen_ = true;
+  session().calibrate_on(path.toStdString());
+}
+
+void Workbench::calibrate_on_stream() {
+  if (!begin_change("ranges", history_.current())) return;
+  ranges_chosen_ = true;
+  session().calibrate_on_stream();
+}
+
+void Workbench::undo() {
+  if (arrival_ || history_.undoable().isEmpty()) return;
+  history_.undo();
+  restore_tuning();
+}
+
+void Workbench::redo() {
+  if (arrival_ || history_.redoable().isEmpty()) return;
+  history_.redo();
+  restore_tuning();
+}
+
+void Workbench::restore_tuning() {
+  emit message_outdated();
+  session().set_recipe(history_.current().recipe, history_.current().preprocessing);
+  emit history_changed();
+}
+
+void Workbench::open_recipe(const QString& path) {
+  attempt([&] {
+    if (!snapshot().model) refuse("Open a model before its recipe");
+    const RecipeFile file = load_recipe(to_path(path), *snapshot().model);
+    const Tuning tuning{file.recipe, file.preprocessing.value_or(history_.current().preprocessing)};
+    if (!begin_change("recipe " + QFileInfo(path).fileName(), tuning)) return;
+    restore_tuning();
+    mark_tuning_saved();
+  });
+}
+
+void Workbench::save_recipe(const QString& path) {
+  attempt([&] {
+    const Setup settled = settled_setup();
+    layerscope::save_recipe(to_path(path), *settled.model, settled.recipe);
+    mark_tuning_saved();
+    emit message(Tone::Good, "Saved the recipe as " + path);
+  });
+}
+
+/// Ranges that come by themselves are no work of the user's.
+bool Workbench::has_unsaved_tuning() const {
+  return saved_tuning_ != without_ranges(history_.current()) || (ranges_chosen_ && !history_.undoable().isEmpty());
+}
+
+void Workbench::mark_tuning_saved(bool saved) {
+  saved_tuning_ = saved ? std::optional(without_ranges(history_.current())) : std::nullopt;
+  ranges_chosen_ = false;
+  emit history_changed();
+}
+
+}  // namespace layerscope::gui

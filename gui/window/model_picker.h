@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QDialog>
+
+#include "engine/workflow/model_options.h"
+
+class QLineEdit;
+class QTreeWidget;
+
+namespace layerscope::gui {
+
+/// Asks for a model: a recent, bundled or hub one, any other hub name, or a file.
+class ModelPicker : public QDialog {
+ public:
+  explicit ModelPicker(QWidget* parent);
+
+  /// Its `model` is empty if nothing is chosen.
+  ModelOptions choice() const;
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  void list_models();
+  void filter();
+  QWidget* make_file_options();
+
+  QLineEdit* name_;
+  QTreeWidget* list_;
+  QLineEdit* labels_;
+  QLineEdit* like_;
+};
+
+}  // namespace layerscope::gui

@@ -1,0 +1,29 @@
+#include "gui/window/panes.h"
+
+#include "gui/layers/layers_pane.h"
+#include "gui/maps/maps_pane.h"
+#include "gui/picture/input_pane.h"
+#include "gui/picture/picture_pane.h"
+
+namespace layerscope::gui {
+namespace {
+
+template <typename Pane>
+QWidget* make_pane(Workbench& workbench) {
+  return new Pane(workbench);
+}
+
+}  // namespace
+
+std::vector<PaneKind> pane_kinds() {
+  using enum Place;
+  // The places are those in the Live, Tune and Accelerator layouts.
+  return {
+      {"Picture", make_pane<PicturePane>, {TopLeft, Hidden, Hidden}},
+      {"Layers", make_pane<LayersPane>, {TopMiddle, TopLeft, TopLeft}},
+      {"Feature maps", make_pane<MapsPane>, {TopRight, Hidden, Hidden}},
+      {"Input", make_pane<InputPane>, {BottomLeft, Hidden, Hidden}},
+  };
+}
+
+}  // namespace layerscope::gui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QStatusBar>
+
+class QProgressBar;
+class QToolButton;
+
+namespace layerscope::gui {
+
+class LineLabel;
+class Workbench;
+
+/// The whole network's figures, passing messages, and the newest background job with a way to cancel it.
+class StatusLine : public QStatusBar {
+ public:
+  explicit StatusLine(Workbench& workbench);
+
+ private:
+  void show_figures();
+  void show_work();
+  void cancel_work();
+
+  Workbench& workbench_;
+  LineLabel* figures_;
+  LineLabel* activity_;
+  QProgressBar* progress_;
+  QToolButton* cancel_;
+};
+
+}  // namespace layerscope::gui

@@ -1,0 +1,152 @@
+#include "gui/window/workspaces.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QStandardPaths>
+
+#include "engine/load/catalog.h"
+#include "gui/state/recent.h"
+#include "gui/state/workbench.h"
+#include "gui/style/text.h"
+#include "gui/window/task_layouts.h"
+
+namespace layerscope::gui {
+namespace {
+
+constexpr int kAutomaticSaveDelayMs = 1000;
+
+QDir session_folder() { return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)}; }
+
+std::vector<int> layers_named(const Graph& graph, const QStringList& names) {
+  QHash<QString, int> indices;
+  for (int index = 0; index < std::ssize(graph.layers); ++index) indices[from_utf8(graph.layers[index].name)] = index;
+  std::vector<int> layers;
+  for (const QString& name : names) {
+    if (indices.contains(name)) layers.push_back(indices.take(name));
+  }
+  return layers;
+}
+
+}  // namespace
+
+Workspaces::Workspaces(Workbench& workbench, TaskLayouts& layouts)
+    : workbench_(workbench),
+      layouts_(layouts),
+      automatic_path_(session_folder().filePath(QString("last-session.") + kWorkspaceEnding)),
+      lock_(automatic_path_ + ".lock") {
+  lock_.setStaleLockTime(0);
+  writer_.setMaxThreadCount(1);
+  due_.setSingleShot(true);
+  due_.setInterval(kAutomaticSaveDelayMs);
+  connect(&due_, &QTimer::timeout, this, &Workspaces::save_automatically);
+  const auto note_change = [this] {
+    if (!due_.isActive()) due_.start();
+  };
+  for (const auto change : {&Workbench::history_changed, &Workbench::target_changed, &Workbench::baseline_changed}) {
+    connect(&workbench, change, this, note_change);
+  }
+  connect(&workbench, &Workbench::source_changed, this, note_change);
+  connect(&layouts, &TaskLayouts::task_changed, this, note_change);
+  connect(&workbench, &Workbench::model_changed, this, [this] { set_path({}); });
+}
+
+Workspace Workspaces::capture() const {
+  const Snapshot& snapshot = workbench_.snapshot();
+  Workspace workspace{.options = workbench_.model_options(),
+                      .source = snapshot.source.kind == SourceKind::Samples ? "" : from_utf8(snapshot.source_location),
+                      .target = workbench_.target(),
+                      .baseline = workbench_.baseline(),
+                      .fuse_blocks = snapshot.fuse_blocks,
+                      .layout = layouts_.save()};
+  for (const int layer : workbench_.selection()) {
+    workspace.selection += from_utf8(snapshot.model->graph.layers[layer].name);
+  }
+  return workspace;
+}
+
+bool Workspaces::save(const QString& path) {
+  bool saved = false;
+  workbench_.attempt([&] {
+    write_workspace(path, capture(), workbench_.settled_setup());
+    workbench_.mark_tuning_saved();
+    set_path(path);
+    emit workbench_.message(Tone::Good, "Saved the workspace as " + path);
+    saved = true;
+  });
+  return saved;
+}
+
+void Workspaces::open(const QString& path, const QString& source) {
+  workbench_.attempt([&] {
+    const Workspace workspace = read_workspace(path);
+    workbench_.open_model(workspace.options, [this, workspace, path, source] { adopt(workspace, path, source); });
+  });
+}
+
+void Workspaces::adopt(const Workspace& workspace, const QString& path, const QString& source) {
+  if (source.isEmpty() && !workspace.source.isEmpty()) workbench_.open_source(workspace.source);
+  workbench_.set_target(workspace.target);
+  workbench_.set_baseline(workspace.baseline);
+  workbench_.select(layers_named(workbench_.snapshot().model->graph, workspace.selection));
+  workbench_.session().set_block_fusion(workspace.fuse_blocks);
+  workbench_.mark_tuning_saved(!workspace.unsaved);
+  layouts_.restore(workspace.layout);
+  if (workspace.unsaved) {
+    emit workbench_.message(Tone::Warning, "The last session ended with unsaved tuning, which is restored here.");
+  } else if (path != automatic_path_) {
+    set_path(path);
+  }
+}
+
+void Workspaces::set_path(const QString& path) {
+  path_ = path;
+  if (!path.isEmpty()) remember(Recent::Workspaces, path);
+  emit path_changed();
+}
+
+QString Workspaces::take_over_last_session() {
+  session_folder().mkpath(".");
+  if (!lock_.tryLock() || !QFile::exists(automatic_path_)) return {};
+  QString last;
+  workbench_.attempt([&] {
+    if (!read_workspace(automatic_path_).unsaved) {
+      last = automatic_path_;
+      return;
+    }
+    const QString time = QFileInfo(automatic_path_).lastModified().toString("yyyy-MM-dd-HHmmss");
+    const QString recovered = session_folder().filePath("recovered-" + time + '.' + kWorkspaceEnding);
+    rename_workspace(automatic_path_, recovered);
+    remember(Recent::Workspaces, recovered);
+    emit workbench_.message(Tone::Warning,
+                            "The last session ended with unsaved tuning. File › Recent workspaces has it.");
+    last = recovered;
+  });
+  return last;
+}
+
+void Workspaces::save_automatically() {
+  if (!lock_.isLocked() || !workbench_.snapshot().model) return;
+  Workspace workspace = capture();
+  workspace.unsaved = workbench_.has_unsaved_tuning();
+  // An untouched offline model is not worth coming back to: the next start may reach the hub.
+  const bool untouched =
+      workspace.options.model == kOfflineModel && workbench_.setup().recipe.layers.empty() && !workspace.unsaved;
+  writer_.start([this, workspace, untouched, setup = workbench_.setup(), path = automatic_path_] {
+    try {
+      untouched ? remove_workspace(path) : write_workspace(path, workspace, setup);
+    } catch (const std::exception& error) {
+      const QString text = "This session could not be restored after a crash. " + cause_of(error);
+      QMetaObject::invokeMethod(this, [this, text] { emit workbench_.message(Tone::Warning, text); });
+    }
+  });
+}
+
+void Workspaces::end_session() {
+  const bool discarded = workbench_.has_unsaved_tuning();
+  if (!discarded) save_automatically();
+  writer_.waitForDone();
+  if (discarded && lock_.isLocked()) remove_workspace(automatic_path_);
+  lock_.unlock();
+}
+
+}  // namespace layerscope::gui
