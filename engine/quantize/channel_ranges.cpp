@@ -277,7 +277,7 @@ class RangeSearch {
     for (const float strength : {0.35F, 0.7F, 1.0F, 1.4F, 2.0F, 3.0F, 5.0F}) {
       Ranges& ranges = candidates.emplace_back(tight);
       for (size_t channel = 0; channel < channels(); ++channel) {
-        const float factor = std::clamp(strength * wishes[channel] / typical, 1.0F, 16);
+        const float factor = std::clamp(strength * wishes[channel] / typical, 1.0F, 16.0F);
         ranges[channel] = {tight[channel].low * factor, tight[channel].high * factor};
       }
     }

@@ -1,52 +1,46 @@
 #pragma once
 
-#include <layerscope/activations.h>
-
 #include "base/elements.h"
-#include "base/vector_math.h"
-#include "product/finisher.h"
+#include "product/epilogue.h"
 
 /// The pieces of the epilogue that its storing and its keeping loops share.
 namespace layerscope::cpu {
 
-/// The epilogue of one vector of channels, up to the bounds.
-template <bool kIntegerSums, ls_activation_kind kActivation, bool kResidual>
+/// The epilogue of one vector of channels, after the activation.
+template <bool kIntegerSums, bool kResidual>
 struct ChannelVector {
   static constexpr bool kHasResidual = kResidual;
-  static constexpr bool kHasIntegerSums = kIntegerSums;
 
   ChannelVector() = default;
-  HWY_INLINE ChannelVector(const EpilogueTables& tables, int64_t channel)
-      : multiplier(load(&tables.multiplier[channel])),
-        offset(load(&tables.offset[channel])),
-        residual_multiplier(load(&tables.residual_multiplier[channel])),
-        residual_zero(load(&tables.residual_zero[channel])),
-        output_multiplier(load(&tables.output_multiplier[channel])),
-        low(load(&tables.low[channel])),
-        high(load(&tables.high[channel])) {}
+  HWY_INLINE ChannelVector(const Epilogue& epilogue, int64_t channel)
+      : multiplier(load(&epilogue.multiplier[channel])),
+        offset(load(&epilogue.offset[channel])),
+        residual_multiplier(kResidual ? load(&epilogue.residual_multiplier[channel]) : offset),
+        residual_zero(kResidual ? load(&epilogue.residual_zero[channel]) : offset),
+        residual_clear_bit(splat(epilogue.residual_clear_bit) * residual_multiplier),
+        low(load(&epilogue.low[channel])),
+        high(load(&epilogue.high[channel])) {}
 
   template <ls_element kElement>
   HWY_INLINE Floats value(const uint32_t* sums, const uint8_t* residual) const {
     const Ints bits = load(reinterpret_cast<const int32_t*>(sums));
-    Floats result = (kIntegerSums ? to_floats(bits) : hn::BitCast(kFloats, bits)) * multiplier + offset;
-    if constexpr (kResidual && kElement != LS_BIT) {
+    const Floats result = (kIntegerSums ? to_floats(bits) : hn::BitCast(kFloats, bits)) * multiplier + offset;
+    if constexpr (!kResidual) {
+      return result;
+    } else if constexpr (kElement == LS_BIT) {
+      return result + hn::IfThenElse(mask_of(load_bits(residual, 0)), residual_multiplier, residual_clear_bit);
+    } else {
       const Floats stored = load_elements<kElement>(reinterpret_cast<const Stored<kElement>*>(residual));
-      result += kElement == LS_U8 || kElement == LS_I16 ? (stored - residual_zero) * residual_multiplier
-                                                        : stored * residual_multiplier;
+      return result + (kElement == LS_U8 || kElement == LS_I16 ? stored - residual_zero : stored) * residual_multiplier;
     }
-    if constexpr (kActivation != LS_IDENTITY)
-      result = kit::Activator<kActivation, VectorMath>()(result) * output_multiplier;
-    return result;
   }
 
   /// NaN stays NaN.
   HWY_INLINE Floats bounded(Floats value) const { return lesser_of(high, greater_of(low, value)); }
-  /// Whether the value's sign is +1.
-  HWY_INLINE FloatMask is_positive(Floats value) const { return bounded(value) >= hn::Zero(kFloats); }
   /// NaN gives `low`.
   HWY_INLINE Floats saturated(Floats value) const { return lesser_of(greater_of(value, low), high); }
 
-  Floats multiplier, offset, residual_multiplier, residual_zero, output_multiplier, low, high;
+  Floats multiplier, offset, residual_multiplier, residual_zero, residual_clear_bit, low, high;
 };
 
 #if HWY_TARGET == HWY_AVX3
@@ -89,27 +83,5 @@ HWY_INLINE __m512i to_bf16_natively(Floats front, Floats back) {
 }
 
 #endif
-
-template <typename Function, bool kIntegerSums, typename Pick>
-Function pick_for_activation(const Convolution& convolution, Pick pick) {
-  const ls_epilogue& epilogue = convolution.epilogue;
-  if (epilogue.activation.kind == LS_IDENTITY) {
-    if (convolution.residual == nullptr) return pick(ChannelVector<kIntegerSums, LS_IDENTITY, false>());
-    const bool alike = convolution.residual->format.element == convolution.output.format.element;
-    return alike ? pick(ChannelVector<kIntegerSums, LS_IDENTITY, true>()) : nullptr;
-  }
-  if (convolution.residual != nullptr) return nullptr;
-  if (epilogue.activation.kind == LS_HARD_SWISH) return pick(ChannelVector<kIntegerSums, LS_HARD_SWISH, false>());
-  return epilogue.activation.kind == LS_SILU ? pick(ChannelVector<kIntegerSums, LS_SILU, false>()) : nullptr;
-}
-
-/// `pick(channels)` for the ChannelVector that fits the layer; null if none does.
-template <typename Function, typename Pick>
-Function pick_loop(const Convolution& convolution, bool integer_sums, Pick pick) {
-  if (convolution.epilogue.activation.kind == LS_IDENTITY && convolution.epilogue.output_multiplier != nullptr)
-    return nullptr;
-  return integer_sums ? pick_for_activation<Function, true>(convolution, pick)
-                      : pick_for_activation<Function, false>(convolution, pick);
-}
 
 }  // namespace layerscope::cpu

@@ -53,7 +53,8 @@ struct Convolution {
   int64_t outputs = 0;
   int64_t groups = 1;
   bool dense = false;
-  bool planar = false;  ///< the input has a plane for each channel, not its channels side by side
+  bool in_slices = false;  ///< its kernel finishes the channels in whole vectors, across the groups
+  bool planar = false;     ///< the input has a plane for each channel, not its channels side by side
   /// Depth, height and width. Work is cut along the height, so a layer that has one axis, or no window, lies along it.
   std::array<WindowAxis, 3> axes;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "product/direct.h"
+#include "product/finisher.h"
 #include "product/keep_loops.h"
 #include "product/slice_source.h"
 
@@ -33,6 +34,7 @@ class Depthwise final : public kit::Kernel {
                     kSlice),
         filters_(convolution, form),
         skips_padded_lines_(filters_.pads_with_zero_words()),
+        prefetches_output_(kit::byte_size(convolution.output) > kCachedBytes),
         finisher_(convolution, form.has_integer_sums()),
         has_float_ending_(finisher_.has_float_ending() && form.arithmetic == Arithmetic::Float),
         ring_(thread_scratch_bytes, (filters_.line_span() + 1) * line_pitch_),
@@ -153,13 +155,16 @@ class Depthwise final : public kit::Kernel {
                      .stride = width_.stride,
                      .dilation = dilation_of(width_)};
     SumBlock block{sums_.in(buffers.thread_scratch),
-                   kSlice,
+                   vectors * kLanes,
                    0,
                    channel,
                    width,
                    (image * height_.outputs + first_row) * width_.outputs};
 
     for (int64_t row = first_row; row < end_row; ++row) {
+      if (prefetches_output_) {
+        finisher_.prefetch({nullptr, 0, width_.outputs, channel, width, block.first_pixel + block.pixels}, buffers);
+      }
       advance_to(buffers, row, input, job);
       if (has_float_ending_ && width % kLanes == 0) {
         const Finisher::FloatTarget target = finisher_.float_target(block, buffers);
@@ -171,7 +176,7 @@ class Depthwise final : public kit::Kernel {
         block.first_pixel += width_.outputs;
         continue;
       }
-      job.sums = block.sums + block.pixels * kSlice;
+      job.sums = block.sums + block.pixels * block.pitch;
       row_functions_[vectors](job);
       block.pixels += width_.outputs;
       if (block.pixels < rows_per_finish_ * width_.outputs && row + 1 < end_row) continue;
@@ -192,6 +197,7 @@ class Depthwise final : public kit::Kernel {
   int64_t pieces_per_item_ = 1;
   DepthwiseFilters filters_;
   bool skips_padded_lines_;
+  bool prefetches_output_;
   Finisher finisher_;
   bool has_float_ending_;
   std::vector<int64_t> ring_offsets_;  ///< for each line of a piece
@@ -204,6 +210,7 @@ class Depthwise final : public kit::Kernel {
 
 /// The lines of a depthwise kernel run along the width, so a layer with one axis lies along that.
 Convolution along_width(Convolution convolution) {
+  convolution.in_slices = true;
   if (convolution.input.rank == 3) std::swap(convolution.axes[1], convolution.axes[2]);
   return convolution;
 }

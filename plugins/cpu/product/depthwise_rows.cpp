@@ -35,7 +35,7 @@ HWY_INLINE void for_each_run(const DepthwiseRow row, AddLine add_line) {
 #pragma GCC unroll 14
       for (int index = 0; index < kVectors * kRunPixels; ++index) {
         store(hn::BitCast(kWords, sums[index / kVectors][index % kVectors]),
-              row.sums + (first + index / kVectors) * kSlice + channel + index % kVectors * kLanes);
+              row.sums + (first + index / kVectors) * row.vectors * kLanes + channel + index % kVectors * kLanes);
       }
     }
   }
@@ -137,7 +137,8 @@ void sum_depthwise_row_in_doubles(const DepthwiseRow& row) {
           sums[part] = hn::MulAdd(widened(input, part), widened(weights, part), sums[part]);
       }
     }
-    auto* results = reinterpret_cast<float*>(row.sums) + pixel * kSlice;
+    auto* results =
+        reinterpret_cast<float*>(row.sums) + pixel * row.vectors * kLanes;  // The next pixel overwrites any excess.
 #pragma GCC unroll 4
     for (int part = 0; part < kParts; ++part) {
       hn::StoreU(hn::DemoteTo(kHalf, sums[part]), kHalf, results + part * kLanesOf<double>);

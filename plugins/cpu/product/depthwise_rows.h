@@ -24,7 +24,7 @@ struct DepthwiseRow {
   int64_t taps;  ///< in a line
   int64_t stride;
   int64_t dilation;
-  uint32_t* sums = nullptr;
+  uint32_t* sums = nullptr;  ///< [pixel][vector]
   // With an ending, which only Arithmetic::Float takes, `sums` are the results and exactly `pixels` are written.
   const FloatEnding* ending = nullptr;
   int64_t results_pitch = 0;

@@ -16,7 +16,6 @@ constexpr int64_t kBandOutputBytes = 256 << 10;
 /// Rows that are multiplied and finished together: whole tiles of either height.
 constexpr int64_t kRowsPerBlock = 24;
 constexpr int64_t kBandsPerThread = 4;
-constexpr int64_t kCachedBytes = 512 << 10;
 
 class DirectConvolution final : public BandedKernel {
  public:

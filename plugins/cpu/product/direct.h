@@ -14,6 +14,9 @@ bool fits_direct(const Convolution& convolution);
 /// The cycles that the tile takes for it, roughly.
 double direct_cycles(const Convolution& convolution, Arithmetic arithmetic);
 
+/// What a core's own cache can be trusted to hold.
+inline constexpr int64_t kCachedBytes = 512 << 10;
+
 /// Below this, waking another thread costs more than it saves.
 inline constexpr double kCyclesWorthSharing = 6000;
 

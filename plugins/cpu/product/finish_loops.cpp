@@ -7,11 +7,10 @@ namespace {
 
 /// Runs `write(channels, value, pointer, count, channel)` down each vector of channels.
 template <typename Channels, ls_element kElement, typename Write>
-HWY_INLINE void for_each_vector(const EpilogueTables& tables, const SumBlock block, const BlockTarget target,
-                                Write write) {
+HWY_INLINE void for_each_vector(const Epilogue& epilogue, const SumBlock block, const BlockTarget target, Write write) {
   for (int64_t first = 0; first < block.width; first += kLanes) {
-    const Channels channels(tables, block.channel + first);
-    const Ints zero = load(&tables.zero[block.channel + first]);
+    const Channels channels(epilogue, block.channel + first);
+    const Ints zero = load(&epilogue.zero[block.channel + first]);
     const uint32_t* sums = block.sums + first;
     int64_t at = first * int64_t{sizeof(Stored<kElement>)};
     for (int64_t pixel = 0; pixel < block.pixels; ++pixel, sums += block.pitch, at += target.pitch) {
@@ -22,9 +21,9 @@ HWY_INLINE void for_each_vector(const EpilogueTables& tables, const SumBlock blo
 }
 
 template <typename Channels, ls_element kElement>
-void store_elements(const EpilogueTables& tables, const SumBlock& block, const BlockTarget& target) {
+void store_elements(const Epilogue& epilogue, const SumBlock& block, const BlockTarget& target) {
   for_each_vector<Channels, kElement>(
-      tables, block, target,
+      epilogue, block, target,
       [](const Channels& channels, Ints zero, Floats value, Stored<kElement>* to, int64_t count) {
         if constexpr (kElement == LS_U8 || kElement == LS_I16) {
           store_narrowed(round_to_ints(channels.saturated(value)) + zero, to, count);
@@ -34,16 +33,27 @@ void store_elements(const EpilogueTables& tables, const SumBlock& block, const B
       });
 }
 
-/// Comparing with zero after the multiplication is the threshold that batch norm and sign fold into.
+/// Only for vectors of whole bytes.
 template <typename Channels>
-void store_signs(const EpilogueTables& tables, const SumBlock& block, const BlockTarget& target) {
+void store_bits(const Epilogue& epilogue, const SumBlock& shared_block, const BlockTarget& shared_target) {
+  const SumBlock block = shared_block;
+  const BlockTarget target = shared_target;
+  constexpr int64_t kBytes = std::max<int64_t>(kLanes / 8, 1);
   for (int64_t first = 0; first < block.width; first += kLanes) {
-    const Channels channels(tables, block.channel + first);
-    for (int64_t pixel = 0; pixel < block.pixels; ++pixel) {
-      const Floats value = channels.template value<LS_BIT>(block.sums + pixel * block.pitch + first, nullptr);
-      const uint32_t bits = bits_of(channels.is_positive(value));
-      std::memcpy(target.output + pixel * target.pitch + first / 8, &bits, kLanes / 8);
+    const Channels channels(epilogue, block.channel + first);
+    // Nothing reaches NaN, so lanes past the last channel stay clear.
+    const Floats threshold = hn::IfThenElse(hn::FirstN(kFloats, std::min(kLanes, block.width - first)),
+                                            load(&epilogue.threshold[block.channel + first]), hn::NaN(kFloats));
+    const uint32_t* sums = block.sums + first;
+    for (int64_t pixel = 0, at = first / 8; pixel < block.pixels; ++pixel, sums += block.pitch, at += target.pitch) {
+      const uint32_t bits = bits_of(channels.template value<LS_BIT>(sums, target.residual + at) >= threshold);
+      std::memcpy(target.output + at, &bits, kBytes);
     }
+  }
+  if (block.channel + block.width < epilogue.threshold.size()) return;
+  for (int64_t filling = block.pitch / 8; filling < target.bytes_to_row_end; filling += kBytes) {
+    for (int64_t pixel = 0; pixel < block.pixels; ++pixel)
+      std::memset(target.output + pixel * target.pitch + filling, 0, kBytes);
   }
 }
 
@@ -63,7 +73,7 @@ HWY_INLINE void store_part(__m512i bytes, __mmask64 used, uint8_t* to) {
 
 /// Narrow blocks fill the packer with several pixels.
 template <typename Channels, int kVectors>
-void pack_bytes(const EpilogueTables& tables, const SumBlock block, const BlockTarget target) {
+void pack_bytes(const Epilogue& epilogue, const SumBlock block, const BlockTarget target) {
   constexpr int kPixels = 4 / kVectors;
   Channels channels[kVectors];
   BytePacker::Four zeros;
@@ -71,8 +81,8 @@ void pack_bytes(const EpilogueTables& tables, const SumBlock block, const BlockT
 #pragma GCC unroll 4
   for (int slot = 0; slot < 4; ++slot) {
     const int vector = slot % kVectors;
-    if (slot < kVectors) channels[vector] = Channels(tables, block.channel + vector * kLanes);
-    zeros[slot] = load(&tables.zero[block.channel + vector * kLanes]);
+    if (slot < kVectors) channels[vector] = Channels(epilogue, block.channel + vector * kLanes);
+    zeros[slot] = load(&epilogue.zero[block.channel + vector * kLanes]);
     lowest[slot] = BytePacker::steps_of(channels[vector], channels[vector].low);
   }
   const BytePacker packer(zeros, lowest);
@@ -104,9 +114,9 @@ void pack_bytes(const EpilogueTables& tables, const SumBlock block, const BlockT
 }
 
 template <typename Channels>
-void store_native_bf16(const EpilogueTables& tables, const SumBlock& block, const BlockTarget& target) {
+void store_native_bf16(const Epilogue& epilogue, const SumBlock& block, const BlockTarget& target) {
   for_each_vector<Channels, LS_BF16>(
-      tables, block, target, [](const Channels& channels, Ints /*zero*/, Floats value, uint16_t* to, int64_t count) {
+      epilogue, block, target, [](const Channels& channels, Ints /*zero*/, Floats value, uint16_t* to, int64_t count) {
         hn::Vec256<uint16_t> halves;
         asm("vcvtneps2bf16 %1, %0" : "=v"(halves.raw) : "v"(channels.bounded(value).raw));
         store(halves, to, count);
@@ -114,11 +124,11 @@ void store_native_bf16(const EpilogueTables& tables, const SumBlock& block, cons
 }
 
 template <typename Channels>
-void store_bytes(const EpilogueTables& tables, const SumBlock& block, const BlockTarget& target) {
-  if (block.width > 3 * kLanes) return pack_bytes<Channels, 4>(tables, block, target);
-  if (block.width > 2 * kLanes) return pack_bytes<Channels, 3>(tables, block, target);
-  if (block.width > kLanes) return pack_bytes<Channels, 2>(tables, block, target);
-  pack_bytes<Channels, 1>(tables, block, target);
+void store_bytes(const Epilogue& epilogue, const SumBlock& block, const BlockTarget& target) {
+  if (block.width > 3 * kLanes) return pack_bytes<Channels, 4>(epilogue, block, target);
+  if (block.width > 2 * kLanes) return pack_bytes<Channels, 3>(epilogue, block, target);
+  if (block.width > kLanes) return pack_bytes<Channels, 2>(epilogue, block, target);
+  pack_bytes<Channels, 1>(epilogue, block, target);
 }
 
 #else
@@ -128,23 +138,35 @@ constexpr FinishFunction store_bytes = store_elements<Channels, LS_U8>;
 
 #endif
 
+template <typename Channels>
+FinishFunction storing_loop_of(const Convolution& convolution) {
+  const ls_element element = convolution.output.format.element;
+  if (element == LS_F32) return store_elements<Channels, LS_F32>;
+#if HWY_TARGET == HWY_AVX3
+  if (element == LS_BF16 && has_bf16_dot()) return store_native_bf16<Channels>;
+#endif
+  if (element == LS_BF16) return store_elements<Channels, LS_BF16>;
+  if (element == LS_F16) return store_elements<Channels, LS_F16>;
+  if (element == LS_I16) return store_elements<Channels, LS_I16>;
+  if (element == LS_U8) return store_bytes<Channels>;
+  const int64_t per_group = convolution.outputs / convolution.groups;
+  const bool whole_vectors = convolution.groups == 1 || per_group % kLanes == 0 || convolution.in_slices;
+  return kLanes >= 8 && whole_vectors ? store_bits<Channels> : nullptr;
+}
+
 }  // namespace
 
 FinishFunction storing_loop(const Convolution& convolution, bool integer_sums) {
-  const ls_format& output = convolution.output.format;
-  const bool whole_words = kLanes >= 8 && convolution.outputs / convolution.groups % 32 == 0;
-  return pick_loop<FinishFunction>(
-      convolution, integer_sums, [&]<typename Channels>(Channels /*kind*/) -> FinishFunction {
-        if (output.element == LS_F32) return store_elements<Channels, LS_F32>;
-#if HWY_TARGET == HWY_AVX3
-        if (output.element == LS_BF16 && has_bf16_dot()) return store_native_bf16<Channels>;
-#endif
-        if (output.element == LS_BF16) return store_elements<Channels, LS_BF16>;
-        if (output.element == LS_F16) return store_elements<Channels, LS_F16>;
-        if (output.element == LS_I16) return store_elements<Channels, LS_I16>;
-        if (output.element == LS_U8) return store_bytes<Channels>;
-        return kit::is_sign(output) && whole_words && !Channels::kHasResidual ? store_signs<Channels> : nullptr;
-      });
+  if (convolution.residual == nullptr) {
+    return (integer_sums ? storing_loop_of<ChannelVector<true, false>>
+                         : storing_loop_of<ChannelVector<false, false>>)(convolution);
+  }
+  if (convolution.residual->format.element != convolution.output.format.element ||
+      convolution.epilogue.activation.kind != LS_IDENTITY || convolution.epilogue.output_multiplier != nullptr) {
+    return nullptr;
+  }
+  return (integer_sums ? storing_loop_of<ChannelVector<true, true>>
+                       : storing_loop_of<ChannelVector<false, true>>)(convolution);
 }
 
 }  // namespace layerscope::cpu

@@ -11,7 +11,8 @@ template <ls_element kElement>
 struct FloatWords {
   static constexpr int kRows = 1;
   template <typename Channels>
-  HWY_INLINE FloatWords(const Channels& /*channels*/, Ints /*zero*/, int64_t /*rows*/) {}
+  HWY_INLINE FloatWords(const Channels& /*channels*/, const Epilogue& /*epilogue*/, int64_t /*channel*/,
+                        int64_t /*rows*/) {}
 
   template <typename Channels>
   HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
@@ -25,7 +26,8 @@ struct FloatWords {
 struct PairWords {
   static constexpr int kRows = 2;
   template <typename Channels>
-  HWY_INLINE PairWords(const Channels& /*channels*/, Ints zero, int64_t /*rows*/) : zeros(halves(zero, zero)) {}
+  HWY_INLINE PairWords(const Channels& /*channels*/, const Epilogue& epilogue, int64_t channel, int64_t /*rows*/)
+      : zeros(halves(load(&epilogue.zero[channel]), load(&epilogue.zero[channel]))) {}
 
   template <typename Channels>
   HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
@@ -58,8 +60,8 @@ struct Bf16Words : FloatWords<LS_F32> {
 struct ByteWords {
   static constexpr int kRows = 4;
   template <typename Channels>
-  HWY_INLINE ByteWords(const Channels& channels, Ints zero, int64_t rows)
-      : packer({zero, zero, zero, zero}, lowest_lanes(lane(channels, channels.low), rows)) {}
+  HWY_INLINE ByteWords(const Channels& channels, const Epilogue& epilogue, int64_t channel, int64_t rows)
+      : packer(in_rows(load(&epilogue.zero[channel]), kRows), in_rows(lane(channels, channels.low), rows)) {}
 
   template <typename Channels>
   HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
@@ -68,51 +70,54 @@ struct ByteWords {
   HWY_INLINE Ints operator()(const BytePacker::Four& lanes) const {
     return Ints{_mm512_shuffle_epi8(packer(lanes), _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400))};
   }
-  HWY_INLINE static BytePacker::Four lowest_lanes(Ints lowest, int64_t rows) {
+  HWY_INLINE static BytePacker::Four in_rows(Ints lanes, int64_t rows) {
     const Ints padding = hn::Zero(kInts);
-    return {lowest, rows > 1 ? lowest : padding, rows > 2 ? lowest : padding, rows > 3 ? lowest : padding};
+    return {lanes, rows > 1 ? lanes : padding, rows > 2 ? lanes : padding, rows > 3 ? lanes : padding};
   }
 
   BytePacker packer;
 };
 
-/// Signs become the bytes 0 and 2, and padding 1.
-struct SignWords {
+/// A clear bit becomes the byte 0. A set bit becomes 1, or among signs 2, with padding at 1.
+template <int kSet>
+struct BitWords {
   static constexpr int kRows = 4;
   template <typename Channels>
-  HWY_INLINE SignWords(const Channels& /*channels*/, Ints /*zero*/, int64_t rows)
-      : padding(splat(static_cast<int32_t>(0x01010101ULL << (8 * rows)))) {}
+  HWY_INLINE BitWords(const Channels& /*channels*/, const Epilogue& epilogue, int64_t channel, int64_t rows)
+      : threshold(load(&epilogue.threshold[channel])),
+        padding(splat(static_cast<int32_t>((kSet - 1) * 0x01010101ULL << (8 * rows)))) {}
 
   template <typename Channels>
-  HWY_INLINE static Ints lane(const Channels& channels, Floats value) {
-    return hn::IfThenElseZero(hn::RebindMask(kInts, channels.is_positive(value)), splat(0x02020202));
+  HWY_INLINE Ints lane(const Channels& /*channels*/, Floats value) const {
+    return hn::VecFromMask(kInts, hn::RebindMask(kInts, value >= threshold));
   }
   HWY_INLINE Ints operator()(const std::array<Ints, 4>& lanes) const {
     Ints word = padding;
 #pragma GCC unroll 4
-    for (int row = 0; row < kRows; ++row) word = hn::OrAnd(word, lanes[row], splat(2 << (8 * row)));
+    for (int row = 0; row < kRows; ++row) word = hn::OrAnd(word, lanes[row], splat(kSet << (8 * row)));
     return word;
   }
 
+  Floats threshold;
   Ints padding;
 };
 
 #endif
 
 template <typename Channels, typename Maker>
-void keep_words(const EpilogueTables& tables, const KeptBlock& shared_block) {
+void keep_words(const Epilogue& epilogue, const KeptBlock& shared_block) {
   const KeptBlock block = shared_block;
   const int64_t pitch = block.vectors * kLanes;
   for (int64_t first = 0; first < pitch; first += kLanes) {
-    const Channels channels(tables, block.channel + first);
-    const Maker make_word(channels, load(&tables.zero[block.channel + first]), block.rows);
+    const Channels channels(epilogue, block.channel + first);
+    const Maker make_word(channels, epilogue, block.channel + first, block.rows);
     const uint32_t* sums = block.sums + first;
     for (int64_t column = 0; column < block.columns; ++column, sums += block.rows * pitch) {
       std::array<Ints, Maker::kRows> lanes;
 #pragma GCC unroll 4
       for (int row = 0; row < Maker::kRows; ++row) {
         lanes[row] = row == 0 || HWY_LIKELY(row < block.rows)
-                         ? Maker::lane(channels, channels.template value<LS_F32>(sums + row * pitch, nullptr))
+                         ? make_word.lane(channels, channels.template value<LS_F32>(sums + row * pitch, nullptr))
                          : hn::Zero(kInts);
       }
       store(hn::BitCast(kWords, make_word(lanes)), block.line + column * kSlice + first);
@@ -126,7 +131,8 @@ KeepFunction keeping_loop_of(const ls_format& output, Arithmetic reader) {
 #if HWY_TARGET == HWY_AVX3
   if (reader == Arithmetic::Bf16Pairs) return keep_words<Channels, Bf16Words>;
   if (reader == Arithmetic::Bytes && codes) return keep_words<Channels, ByteWords>;
-  if (reader == Arithmetic::Bytes && kit::is_sign(output)) return keep_words<Channels, SignWords>;
+  if (reader == Arithmetic::Bytes)
+    return kit::is_sign(output) ? keep_words<Channels, BitWords<2>> : keep_words<Channels, BitWords<1>>;
 #endif
   if (reader == Arithmetic::Pairs && codes) return keep_words<Channels, PairWords>;
   if (reader != Arithmetic::Float) return nullptr;
@@ -138,11 +144,10 @@ KeepFunction keeping_loop_of(const ls_format& output, Arithmetic reader) {
 }  // namespace
 
 KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, DepthwiseForm reader) {
-  return pick_loop<KeepFunction>(convolution, integer_sums, [&]<typename Channels>(Channels /*kind*/) -> KeepFunction {
-    if constexpr (!Channels::kHasResidual)
-      return keeping_loop_of<Channels>(convolution.output.format, reader.arithmetic);
-    return nullptr;
-  });
+  if (convolution.residual != nullptr) return nullptr;
+  const auto loop_of =
+      integer_sums ? keeping_loop_of<ChannelVector<true, false>> : keeping_loop_of<ChannelVector<false, false>>;
+  return loop_of(convolution.output.format, reader.arithmetic);
 }
 
 }  // namespace layerscope::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "product/depthwise_filters.h"
-#include "product/finisher.h"
+#include "product/epilogue.h"
 
 namespace layerscope::cpu {
 
@@ -15,9 +15,10 @@ struct KeptBlock {
   uint32_t* line;
 };
 
-using KeepFunction = void (*)(const EpilogueTables& tables, const KeptBlock& block);
+using KeepFunction = void (*)(const Epilogue& epilogue, const KeptBlock& block);
 
-/// The layer's epilogue, rounding as its output's format does; null if there is none that writes such words.
+/// The layer's epilogue after the activation, rounding as its output's format does; null if there is none that writes
+/// such words.
 KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, DepthwiseForm reader);
 
 }  // namespace layerscope::cpu

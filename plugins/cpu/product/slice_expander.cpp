@@ -19,9 +19,8 @@ class SliceExpander final : public SliceSource {
         arithmetic_(choose_arithmetic(expansion, bounds)),
         stager_(expansion, operand_element(arithmetic_), height_),
         product_(expansion, bounds, arithmetic_, stager_.operands(), kSliceVectors),
-        tables_(tables_of(expansion)),
-        keep_(keeping_loop(expansion, product_.has_integer_sums(), form)),
-        has_float_ending_(has_float_ending(expansion)),
+        epilogue_(expansion, product_.has_integer_sums()),
+        keep_(keeping_loop(expansion, epilogue_.leaves_integers(), form)),
         staged_(owner.shared_scratch_bytes, images_ * stager_.bytes()),
         sums_(owner.thread_scratch_bytes, kPixelsPerKeep * kSlice) {
     const std::vector<int32_t> offsets = stager_.row_offsets();
@@ -48,8 +47,8 @@ class SliceExpander final : public SliceSource {
                            line.first_row * row_bytes_;
     const int32_t* offsets = line_offsets_[line.rows - 1].data();
     PackedProduct::Lookahead lookahead = product_.lookahead_at(panel, line.first_row * width_, height_ * width_);
-    if (has_float_ending_ && arithmetic_ == Arithmetic::Float) {
-      return product_.multiply_and_end(panel, input, offsets, width_, float_ending(tables_, panel.channel),
+    if (epilogue_.is_float_ending() && arithmetic_ == Arithmetic::Float) {
+      return product_.multiply_and_end(panel, input, offsets, width_, epilogue_.float_ending(panel.channel),
                                        reinterpret_cast<float*>(line.words), kSlice, lookahead);
     }
     uint32_t* sums = sums_.in(buffers.thread_scratch);
@@ -57,7 +56,8 @@ class SliceExpander final : public SliceSource {
     for (int64_t first = 0; first < width_; first += most_columns) {
       const int64_t columns = std::min(most_columns, width_ - first);
       product_.multiply(panel, input, offsets + first * line.rows, columns * line.rows, sums, lookahead);
-      keep_(tables_, {sums, columns, line.rows, panel.vectors, panel.channel, line.words + first * kSlice});
+      epilogue_.activate({sums, panel.padded_width(), columns * line.rows, panel.channel, panel.width});
+      keep_(epilogue_, {sums, columns, line.rows, panel.vectors, panel.channel, line.words + first * kSlice});
     }
   }
 
@@ -78,9 +78,8 @@ class SliceExpander final : public SliceSource {
   /// For each number of rows in a line, its pixels column by column.
   std::vector<std::vector<int32_t>> line_offsets_;
   PackedProduct product_;
-  EpilogueTables tables_;
+  Epilogue epilogue_;
   KeepFunction keep_;
-  bool has_float_ending_;
   Scratch<uint8_t> staged_;
   Scratch<uint32_t> sums_;
 };

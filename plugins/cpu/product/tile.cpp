@@ -39,13 +39,17 @@ struct BitSums : IntegerSums<kCount> {
 #if HWY_TARGET == HWY_AVX3
 
 /// Not every processor with VNNI has this instruction, so it is assembly behind a check.
-HWY_INLINE Ints count_differences_natively(Ints sum, Ints a, Ints b) {
-  Ints count;
-  asm("vpxord %3, %2, %1\n\tvpopcntd %1, %1\n\tvpaddd %1, %0, %0"
-      : "+v"(sum.raw), "=&v"(count.raw)
-      : "v"(a.raw), "v"(b.raw));
-  return sum;
-}
+template <int kShift>
+struct NativeBitSums : BitSums<kShift, count_differences> {
+  /// A broadcast is free inside the instruction that uses it, and would take a turn of these busy units outside.
+  HWY_INLINE static Ints add_word(Ints sum, const uint8_t* input, Ints weights) {
+    Ints count;
+    asm("vpxord %2%{1to16%}, %3, %1\n\tvpopcntd %1, %1\n\tvpaddd %1, %0, %0"
+        : "+v"(sum.raw), "=&v"(count.raw)
+        : "m"(*reinterpret_cast<const int32_t*>(input)), "v"(weights.raw));
+    return sum;
+  }
+};
 
 #endif
 
@@ -81,8 +85,13 @@ HWY_INLINE void run_tile(const TileJob& job, int64_t first_row, const char*& pre
       for (int row = 0; row < kRows; ++row) {
         const Ints input = broadcast_word(rows[row] + offset);
 #pragma GCC unroll 4
-        for (int vector = 0; vector < kVectors; ++vector)
-          sums[row][vector] = Sums::add(sums[row][vector], input, weights[vector]);
+        for (int vector = 0; vector < kVectors; ++vector) {
+          if constexpr (requires { &Sums::add_word; }) {
+            sums[row][vector] = Sums::add_word(sums[row][vector], rows[row] + offset, weights[vector]);
+          } else {
+            sums[row][vector] = Sums::add(sums[row][vector], input, weights[vector]);
+          }
+        }
       }
     }
     words += kVectors * kLanes;
@@ -137,7 +146,7 @@ TileFunction tiles_of(int vectors) {
 template <int kShift>
 TileFunction bit_tiles_of(int vectors) {
 #if HWY_TARGET == HWY_AVX3
-  if (__builtin_cpu_supports("avx512vpopcntdq")) return tiles_of<BitSums<kShift, count_differences_natively>>(vectors);
+  if (__builtin_cpu_supports("avx512vpopcntdq")) return tiles_of<NativeBitSums<kShift>>(vectors);
 #endif
   return tiles_of<BitSums<kShift, count_differences>>(vectors);
 }
