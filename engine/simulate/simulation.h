@@ -106,6 +106,20 @@ struct Simulation : ArrayUse {
   std::vector<std::string> notes;
 };
 
+/// The cycles in which each core computes. On an FPGA, a layer's cores are its PE × SIMD lanes, and the network's are
+/// its stages, in one row.
+struct CoreMap {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  std::vector<int64_t> busy;  ///< row-major
+  int64_t cycles = 0;
+
+  double share(size_t core) const {
+    return cycles > 0 ? static_cast<double>(busy[core]) / static_cast<double>(cycles) : 0;
+  }
+  bool operator==(const CoreMap&) const = default;
+};
+
 /// "41 fps, bound by DDR in layer4.1.conv2".
 std::string verdict(const Simulation& simulation);
 

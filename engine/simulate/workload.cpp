@@ -117,16 +117,9 @@ class WorkloadRules {
     if (work_.axes[2].input == 1) std::swap(work_.axes[1], work_.axes[2]);
   }
 
-  /// A transposed convolution runs as a plain one over an input with zeros between its pixels.
   void lay_out_window(const op::Window& window, bool transposed) {
     work_.planes = y_[0];
-    const size_t count = window.kernel.size();
-    for (size_t index = 0; index < count; ++index) {
-      WindowAxis& axis = work_.axes[work_.axes.size() - count + index];
-      axis = {0, y_[index + 2], window.kernel[index], transposed ? 1 : window.stride[index], window.dilation[index]};
-      const int64_t padded = transposed ? 0 : x_[index + 2] + window.pad_begin[index] + window.pad_end[index];
-      axis.input = std::max(padded, (axis.output - 1) * axis.stride + axis.reach());
-    }
+    work_.axes = window_axes(window, transposed, x_, y_);
     turn_column_into_list();
   }
 
@@ -210,6 +203,19 @@ void mark_off_chip(const Graph& graph, std::vector<LayerWork>& layers) {
 }
 
 }  // namespace
+
+std::array<WindowAxis, 3> window_axes(const op::Window& window, bool transposed, const Shape& input,
+                                      const Shape& output) {
+  std::array<WindowAxis, 3> axes;
+  const size_t count = window.kernel.size();
+  for (size_t index = 0; index < count; ++index) {
+    WindowAxis& axis = axes[axes.size() - count + index];
+    axis = {0, output[index + 2], window.kernel[index], transposed ? 1 : window.stride[index], window.dilation[index]};
+    const int64_t padded = transposed ? 0 : input[index + 2] + window.pad_begin[index] + window.pad_end[index];
+    axis.input = std::max(padded, (axis.output - 1) * axis.stride + axis.reach());
+  }
+  return axes;
+}
 
 std::vector<LayerWork> workloads_of(const Graph& graph, std::span<const Precision> precisions) {
   if (precisions.size() != graph.layers.size()) {

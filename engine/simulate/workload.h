@@ -24,6 +24,10 @@ struct WindowAxis {
   bool operator==(const WindowAxis&) const = default;
 };
 
+/// Depth, height and width. A transposed convolution runs as a plain one over an input with zeros between its pixels.
+std::array<WindowAxis, 3> window_axes(const op::Window& window, bool transposed, const Shape& input,
+                                      const Shape& output);
+
 /// What one layer asks of any accelerator. In each plane and at each position, each of `groups` × `outputs` results
 /// comes from a window over its group's `inputs` channels.
 struct Workload {

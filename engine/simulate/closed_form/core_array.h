@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/simulate/simulate.h"
+#include "engine/simulate/simulation.h"
 
 namespace layerscope {
 

@@ -1,0 +1,50 @@
+#include "engine/simulate/scalesim/rows.h"
+
+#include <algorithm>
+
+#include "engine/describe/text.h"
+
+namespace layerscope {
+namespace {
+
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (size_t index = 0; index < line.size(); ++index) {
+    const char letter = line[index];
+    if (quoted && line.substr(index, 2) == "\"\"") {
+      cells.back() += line[index++];
+    } else if (letter == '"' && (quoted || describe::trimmed(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (letter == separator && !quoted) {
+      cells.emplace_back();
+    } else if (line.substr(index, 2) == "\u00A0") {
+      cells.back() += ' ';
+      ++index;
+    } else {
+      cells.back() += letter;
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(describe::trimmed(cell));
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+}  // namespace
+
+std::vector<TextRow> split_rows(std::string_view text) {
+  // Tabs often pad cells that another character separates, so they count for less.
+  const char separator = std::ranges::max({',', ';', '|', '\t'}, {}, [&](char candidate) {
+    return std::ranges::count(text, candidate) * (candidate == '\t' ? 1 : 4);
+  });
+  std::vector<TextRow> rows;
+  for (int line = 1; !text.empty(); ++line) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    std::vector<std::string> cells = cells_of(text.substr(0, end), separator);
+    if (!cells.empty() && !cells[0].starts_with('#')) rows.push_back({line, std::move(cells)});
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  return rows;
+}
+
+}  // namespace layerscope

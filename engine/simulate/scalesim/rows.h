@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace layerscope {
+
+struct TextRow {
+  int line = 0;
+  std::vector<std::string> cells;  ///< trimmed and unquoted, without empty ones at the end
+};
+
+/// Splits text at commas, semicolons, tabs or bars, whichever it has most of. Leaves out empty rows and `#` comments.
+std::vector<TextRow> split_rows(std::string_view text);
+
+}  // namespace layerscope
