@@ -87,9 +87,8 @@ std::vector<Setting> design_settings(Fpga& fpga) {
            &fpga.usable_blocks_percent, 1, 100}};
 }
 
-int64_t whole_number(std::string_view text, std::string_view key) {
+int64_t whole_number(std::string_view text, std::string_view key, bool takes_units = false) {
   constexpr std::array<std::string_view, 4> kUnits{"", "kib", "mib", "gib"};
-  const bool takes_units = key.ends_with("bytes");
   int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const std::string unit = describe::lower_case(std::string(describe::trimmed({end, text.data() + text.size()})));
@@ -151,6 +150,14 @@ int64_t Setting::value() const {
   return std::visit([](const auto* stored) { return static_cast<int64_t>(*stored); }, field);
 }
 
+std::string Setting::text_of(int64_t value) const {
+  if (!is_number()) return std::string(choices()[value]);
+  constexpr std::array kUnits{"", " KiB", " MiB", " GiB"};
+  size_t unit = 0;
+  for (; counts_bytes() && value > 0 && value % 1024 == 0 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
+  return concatenate(value, kUnits[unit]);
+}
+
 void Setting::set(int64_t value) const {
   if (value < least || value > most) {
     refuse('"', key, "\" (", label, ") must be from ", least, " to ", most, ", not ", value);
@@ -160,7 +167,7 @@ void Setting::set(int64_t value) const {
 
 void Setting::set(std::string_view text) const {
   text = describe::trimmed(text);
-  if (is_number()) return set(whole_number(text, key));
+  if (is_number()) return set(whole_number(text, key, counts_bytes()));
   std::string name = describe::lower_case(std::string(text));
   if (name == "true" || name == "false") name = name == "true" ? "on" : "off";
   const auto names = choices();

@@ -21,6 +21,9 @@ struct Setting {
   /// The names of the values 0, 1, …; empty for a number.
   std::span<const std::string_view> choices() const;
   int64_t value() const;
+  bool counts_bytes() const { return key.ends_with("bytes"); }
+  /// "16", "8 MiB" or "ws": what set() reads back to `value`.
+  std::string text_of(int64_t value) const;
   /// Refuses a value outside least…most, by the setting's key.
   void set(int64_t value) const;
   /// Takes a choice's name in any letter case, or a whole number, which for bytes may end in KiB, MiB or GiB.

@@ -12,12 +12,8 @@ namespace {
 SweepPoint point_at(std::span<const LayerWork> layers, const Target& target, std::vector<int64_t> values) {
   try {
     const Simulation simulation = simulate(layers, target);
-    return {std::move(values),
-            simulation.cycles,
-            simulation.frames_per_second,
-            simulation.utilization,
-            simulation.energy.total(),
-            !simulation.build || simulation.build->shortage.empty(),
+    return {std::move(values),      simulation.cycles,         simulation.frames_per_second,
+            simulation.utilization, simulation.energy.total(), !simulation.build || simulation.build->shortage.empty(),
             verdict(simulation)};
   } catch (const Error& error) {
     return {.values = values, .verdict = error.what()};

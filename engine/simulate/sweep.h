@@ -28,7 +28,7 @@ struct SweepPoint {
   int64_t cycles = 0;           ///< 0 where the target was refused
   double frames_per_second = 0;
   double utilization = 0;
-  double energy = 0;    ///< microjoules
+  double energy = 0;  ///< microjoules
   bool fits = false;
   std::string verdict;  ///< or the refusal
 };

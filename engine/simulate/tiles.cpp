@@ -28,8 +28,11 @@ int64_t count_tiles(const Fpga& /*fpga*/, const SimulatedLayer& layer) {
 Tile find_tile(const CoreArray& array, const SimulatedLayer& layer, int64_t index) {
   const Workload& work = layer.work;
   const CoreMapping mapping = require_mapping(array, work, layer.partitions);
-  Tile tile{array.side, array.side, std::vector(array.side * array.side, Tile::kIdle),
-            mapping.is_list ? "list of positions" : "output map", {0, 0, work.axes[1].output, work.axes[2].output}};
+  Tile tile{array.side,
+            array.side,
+            std::vector(array.side * array.side, Tile::kIdle),
+            mapping.is_list ? "list of positions" : "output map",
+            {0, 0, work.axes[1].output, work.axes[2].output}};
   const int64_t across = ceil_div(tile.whole.width, mapping.tile_width());
   const int64_t down = ceil_div(tile.whole.height, mapping.tile_height());
   tile.part = clipped(tile.whole, index / across % down * mapping.tile_height(), index % across * mapping.tile_width(),
@@ -54,12 +57,17 @@ Tile find_tile(const CoreArray& array, const SimulatedLayer& layer, int64_t inde
 Tile find_tile(const SystolicArray& array, const SimulatedLayer& layer, int64_t index) {
   constexpr std::array kMatrices{"pixels × filters", "window × filters", "window × pixels"};
   const SystolicMapping mapping(array, layer.work);
-  Tile tile{array.rows, array.columns, std::vector(array.rows * array.columns, Tile::kIdle),
-            kMatrices[static_cast<size_t>(array.dataflow)], {0, 0, mapping.down, mapping.across}};
+  Tile tile{array.rows,
+            array.columns,
+            std::vector(array.rows * array.columns, Tile::kIdle),
+            kMatrices[static_cast<size_t>(array.dataflow)],
+            {0, 0, mapping.down, mapping.across}};
   const int64_t down = ceil_div(mapping.down, array.rows);
-  tile.part = clipped(tile.whole, index % down * array.rows,
-                      index / down % ceil_div(mapping.across, array.columns) * array.columns, array.rows, array.columns);
-  for (int64_t row = 0; row < tile.part.height; ++row) std::fill_n(&tile.cores[row * array.columns], tile.part.width, 0);
+  tile.part =
+      clipped(tile.whole, index % down * array.rows,
+              index / down % ceil_div(mapping.across, array.columns) * array.columns, array.rows, array.columns);
+  for (int64_t row = 0; row < tile.part.height; ++row)
+    std::fill_n(&tile.cores[row * array.columns], tile.part.width, 0);
   tile.text = "Fold";
   return tile;
 }
@@ -69,7 +77,11 @@ Tile find_tile(const Fpga& /*fpga*/, const SimulatedLayer& layer, int64_t index)
   const WindowAxis& down = work.axes[1];
   const WindowAxis& across = work.axes[2];
   const auto [pe, simd] = layer.folding;
-  Tile tile{pe, simd, std::vector(pe * simd, Tile::kIdle), "padded input", {0, 0, down.input, across.input},
+  Tile tile{pe,
+            simd,
+            std::vector(pe * simd, Tile::kIdle),
+            "padded input",
+            {0, 0, down.input, across.input},
             {index / across.output % down.output * down.stride, index % across.output * across.stride, down.reach(),
              across.reach()},
             "Window"};

@@ -78,7 +78,9 @@ class ValueRules {
     const Reducer reducer = sums ? Reducer() : kLargest;
     const auto axes = window_axes(pool.window, false, x_.shape, y_.shape);
     const Operands operands{
-        padded(input(0, as_codes), layer_.as.pool.window, axes, {.fill = static_cast<float>(reducer.start)}), {}, reducer};
+        padded(input(0, as_codes), layer_.as.pool.window, axes, {.fill = static_cast<float>(reducer.start)}),
+        {},
+        reducer};
     return finished(machine_(work_, operands), [&](int64_t element, float sum) {
       if (as_codes) sum *= input_scale(element);
       return pool.kind == op::Pool::Kind::Average ? sum / static_cast<float>(counted_taps(element)) : sum;
@@ -94,10 +96,11 @@ class ValueRules {
     const int64_t inner = element_count(std::span(x_.shape).subspan(reduce.last_axis + 1));
     const Tensor fibres{{work_.positions() / inner, work_.inputs, inner}, input(0, as_codes).values};
     const Reducer reducer = sums ? Reducer() : (reduce.kind == Max ? kLargest : kSmallest);
-    return finished(machine_(work_, {permuted(fibres, {1, 0, 2}).values, {}, reducer}), [&](int64_t element, float sum) {
-      if (as_codes) sum *= input_scale(element);
-      return reduce.kind == Mean ? sum / static_cast<float>(work_.inputs) : sum;
-    });
+    return finished(machine_(work_, {permuted(fibres, {1, 0, 2}).values, {}, reducer}),
+                    [&](int64_t element, float sum) {
+                      if (as_codes) sum *= input_scale(element);
+                      return reduce.kind == Mean ? sum / static_cast<float>(work_.inputs) : sum;
+                    });
   }
 
   std::vector<float> operator()(const op::Elementwise& binary) {
@@ -115,12 +118,14 @@ class ValueRules {
       both.values.push_back(binary.kind == Subtract ? -value : value);
     }
     operands.inputs = permuted(both, {1, 0, 2}).values;
-    return finished(machine_(work_, operands),
-                    [&](int64_t /*element*/, float value) { return kit::activate(layer_.as.elementwise.activation, value); });
+    return finished(machine_(work_, operands), [&](int64_t /*element*/, float value) {
+      return kit::activate(layer_.as.elementwise.activation, value);
+    });
   }
 
   std::vector<float> operator()(const op::Activate& /*activate*/) {
-    return finished(passed_through(), [&](int64_t /*element*/, float x) { return kit::activate(layer_.as.activate, x); });
+    return finished(passed_through(),
+                    [&](int64_t /*element*/, float x) { return kit::activate(layer_.as.activate, x); });
   }
 
   std::vector<float> operator()(const op::ScaleShift& /*affine*/) {
@@ -146,7 +151,8 @@ class ValueRules {
   std::vector<double> passed_through() const { return machine_(work_, {input(0, false).values}); }
 
   bool has_one_scale_over(int first_axis, int last_axis) const {
-    return x_.format.has_codes() && (!x_.format.per_channel() || x_.format.axis < first_axis || x_.format.axis > last_axis);
+    return x_.format.has_codes() &&
+           (!x_.format.per_channel() || x_.format.axis < first_axis || x_.format.axis > last_axis);
   }
 
   /// For an output element, where the input's scales run along an axis that both share.
@@ -167,7 +173,8 @@ class ValueRules {
   std::vector<double> multiply_rows(std::vector<float> rows, std::vector<float> weights) const {
     const int64_t count = work_.positions();
     const std::vector<double> sums = machine_(
-        work_, {permuted({{work_.planes, count, work_.inputs}, std::move(rows)}, {0, 2, 1}).values, std::move(weights)});
+        work_,
+        {permuted({{work_.planes, count, work_.inputs}, std::move(rows)}, {0, 2, 1}).values, std::move(weights)});
     std::vector<double> by_row(sums.size());
     for (int64_t index = 0; index < std::ssize(sums); ++index) {
       const int64_t row = index / work_.outputs;
@@ -177,7 +184,8 @@ class ValueRules {
   }
 
   /// Rounds `result(element, sum)` to the output's format.
-  std::vector<float> finished(const std::vector<double>& sums, const std::function<float(int64_t, float)>& result) const {
+  std::vector<float> finished(const std::vector<double>& sums,
+                              const std::function<float(int64_t, float)>& result) const {
     const ls_format format = describe(y_.format);
     const AxisIndex channel_of(y_.shape, y_.format.per_channel() ? y_.format.axis : 0);
     std::vector<float> values(sums.size());
@@ -203,7 +211,8 @@ class ValueRules {
       value = kit::activate(epilogue.activation, value);
       if (epilogue.output_multiplier != nullptr) value *= epilogue.output_multiplier[channel];
       if (std::isnan(value) && in_steps.has_codes()) value = epilogue.low[channel];
-      value = rounded(format, channel, kit::Math<kit::ScalarMath>::clamp(value, epilogue.low[channel], epilogue.high[channel]));
+      value = rounded(format, channel,
+                      kit::Math<kit::ScalarMath>::clamp(value, epilogue.low[channel], epilogue.high[channel]));
       values[element] = in_steps.has_codes() ? value * y_.format.scale(channel) : value;
     }
     return values;

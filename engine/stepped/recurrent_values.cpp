@@ -85,7 +85,8 @@ std::vector<float> recurrent_values(const Executor& executor, const Node& node, 
         h[index] = gate(cell.gate, 3, index) * kit::activate(cell.output, c[index]);
       } else {
         const int64_t place = 2 * size + index;
-        const float reset = cell.reset_after_product != 0 ? gate(cell.gate, 1, index) * recalled[place] : after_reset[place];
+        const float reset =
+            cell.reset_after_product != 0 ? gate(cell.gate, 1, index) * recalled[place] : after_reset[place];
         const float kept = gate(cell.gate, 0, index);
         h[index] = kept * h[index] + (1 - kept) * kit::activate(cell.candidate, x[place] + reset);
       }

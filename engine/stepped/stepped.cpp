@@ -29,13 +29,15 @@ int64_t weight_count(const Workload& work) {
 stepped::LayerRun run_on_machine(const Target& target, const SimulatedLayer& layer, const Workload& work,
                                  const Operands& operands, const stepped::Heartbeat& beat) {
   return std::visit(
-      Overloaded{[&](const CoreArray& array) { return stepped::run_layer(array, work, layer.partitions, operands, beat); },
-                 [&](const SystolicArray& array) { return stepped::run_layer(array, work, operands, beat); },
-                 [&](const Fpga& fpga) { return stepped::run_layer(fpga, work, layer.folding, operands, beat); }},
+      Overloaded{
+          [&](const CoreArray& array) { return stepped::run_layer(array, work, layer.partitions, operands, beat); },
+          [&](const SystolicArray& array) { return stepped::run_layer(array, work, operands, beat); },
+          [&](const Fpga& fpga) { return stepped::run_layer(fpga, work, layer.folding, operands, beat); }},
       target.design);
 }
 
-/// Float sums may differ in their last bits, and so be rounded to the neighbouring number of a 16-bit or integer format.
+/// Float sums may differ in their last bits, and so be rounded to the neighbouring number of a 16-bit or integer
+/// format.
 SteppedValues compared(const stepped::LayerValues& values, int bits) {
   const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   if (std::ranges::equal(values.simulated, values.engine, same)) return SteppedValues::Exact;
@@ -63,7 +65,8 @@ SteppedValues check_on_random_values(const Workload& work, const Machine& machin
   std::vector<float> window(size);
   for (int64_t row = 0; row < work.planes * work.positions(); ++row) {
     for (int64_t channel = 0; channel < work.groups * work.outputs; ++channel) {
-      for (int64_t k = 0; k < size && channel % work.outputs == 0; ++k) window[k] = reader.at(channel / work.outputs, row, k);
+      for (int64_t k = 0; k < size && channel % work.outputs == 0; ++k)
+        window[k] = reader.at(channel / work.outputs, row, k);
       double sum = 0;
 #pragma omp simd reduction(+ : sum)
       for (int64_t k = 0; k < size; ++k) sum += double{window[k]} * operands.weights[channel * size + k];
@@ -90,7 +93,9 @@ using ValueCheck = std::function<SteppedValues(size_t layer, const Machine&)>;
 SteppedLayer step_layer(const Simulation& simulation, size_t index, const ValueCheck& check, const Progress& progress) {
   const SimulatedLayer& layer = simulation.layers[index];
   if (layer.work.kind == Workload::Kind::Free) return {};
-  const stepped::Heartbeat beat = [&] { progress("Stepping", static_cast<int64_t>(index), std::ssize(simulation.layers)); };
+  const stepped::Heartbeat beat = [&] {
+    progress("Stepping", static_cast<int64_t>(index), std::ssize(simulation.layers));
+  };
   SteppedLayer result;
   const Machine machine = [&](const Workload& work, const Operands& operands) {
     stepped::LayerRun run = run_on_machine(simulation.target, layer, work, operands, beat);
@@ -147,7 +152,8 @@ SteppedRun step_through(const Simulation& simulation, const Executor& executor, 
   }
   const auto check = [&](size_t index, const Machine& machine) {
     const Workload& work = simulation.layers[index].work;
-    const auto values = nodes[index] != nullptr ? stepped::layer_values(executor, *nodes[index], work, machine) : std::nullopt;
+    const auto values =
+        nodes[index] != nullptr ? stepped::layer_values(executor, *nodes[index], work, machine) : std::nullopt;
     const int bits = std::min(work.activations.bits, executor.plan().layers[index].output_format.bits);
     return values ? compared(*values, bits) : SteppedValues::NotComputed;
   };

@@ -1,5 +1,6 @@
 #include "gui/window/panes.h"
 
+#include "gui/accelerator/cores_pane.h"
 #include "gui/layers/layers_pane.h"
 #include "gui/maps/maps_pane.h"
 #include "gui/picture/input_pane.h"
@@ -23,6 +24,7 @@ std::vector<PaneKind> pane_kinds() {
       {"Layers", make_pane<LayersPane>, {TopMiddle, TopLeft, TopLeft}},
       {"Feature maps", make_pane<MapsPane>, {TopRight, Hidden, Hidden}},
       {"Input", make_pane<InputPane>, {BottomLeft, Hidden, Hidden}},
+      {"Core array", make_pane<CoresPane>, {BottomRight, Hidden, TopMiddle}},
   };
 }
 

@@ -145,7 +145,8 @@ bool is_topology_file(const std::filesystem::path& path) {
 
 Topology read_topology(const std::filesystem::path& path, const Precision& precision) {
   const std::vector<TextRow> rows = split_rows(describe::read_text(path));
-  const auto heading = std::ranges::find_if(rows, [](const TextRow& row) { return columns_by_heading(row).has_value(); });
+  const auto heading =
+      std::ranges::find_if(rows, [](const TextRow& row) { return columns_by_heading(row).has_value(); });
   const auto first = std::find_if(heading == rows.end() ? rows.begin() : heading, rows.end(), has_sizes);
   if (first == rows.end()) {
     refuse(path.string(), " has no layers. A row holds a name and then M, N, K, or IFMAP Height, IFMAP Width, ",
@@ -172,7 +173,8 @@ Topology read_topology(const std::filesystem::path& path, const Precision& preci
   }
   topology.layers.front().work.input_off_chip = topology.layers.back().work.output_off_chip = true;
   if (!skipped.empty()) topology.notes.push_back("Lines without sizes were left out: " + describe::listed(skipped, 8));
-  if (!sparse.empty()) topology.notes.push_back("Sparsity is not simulated, so these count as dense: " + describe::listed(sparse, 8));
+  if (!sparse.empty())
+    topology.notes.push_back("Sparsity is not simulated, so these count as dense: " + describe::listed(sparse, 8));
   return topology;
 }
 

@@ -41,7 +41,7 @@ class CoreMachine {
         taps_(work.taps()),
         windows_(feeds_ * mapping.bundle * taps_ * cores_),
         registers_(feeds_ * mapping.rate * cores_),
-        run_{{}, {array.side, array.side, std::vector<int64_t>(array.side * array.side)}, std::vector<double>(work.results())} {}
+        run_(work, array.side, array.side) {}
 
   LayerRun run() && {
     for (plane_ = 0; plane_ < work_.planes; ++plane_) {
@@ -52,7 +52,7 @@ class CoreMachine {
       }
     }
     run_.counts = clock_.counts;
-    run_.cores.cycles = run_.counts.cycles;
+    run_.cores.cycles = clock_.counts.cycles;
     return std::move(run_);
   }
 
@@ -167,8 +167,9 @@ class CoreMachine {
         const int64_t x = left_ + (map_.is_list ? row * map_.tile_columns : 0);
         if (y >= down.output + ring_rows || x >= across.output) break;
         const int64_t length = std::min(map_.tile_columns, across.output - x) + ring_columns;
-        const float* source = &operands_.inputs[(map * down.input + y * down.stride + tap[1] * down.dilation) * across.input +
-                                                x * across.stride + tap[2] * across.dilation];
+        const float* source =
+            &operands_.inputs[(map * down.input + y * down.stride + tap[1] * down.dilation) * across.input +
+                              x * across.stride + tap[2] * across.dilation];
         float* cells = &patches_[patch * patch_size_ + row * pitch_];
         for (int64_t column = 0; column < length; ++column) cells[column] = source[column * across.stride];
         values += length;
@@ -179,7 +180,8 @@ class CoreMachine {
     if (work_.input_off_chip || map_.maps_spill) ddr_bits_ += values * work_.activations.bits;
   }
 
-  /// Every core takes the value of the one `offset` cells on. At a partition's seam, a predicate picks the ring instead.
+  /// Every core takes the value of the one `offset` cells on. At a partition's seam, a predicate picks the ring
+  /// instead.
   void shift(std::vector<float>& cells, int64_t offset, int64_t times) {
     while (times-- > 0) {
       if (map_.partitions.count() > 1) clock_.tick(Activity::Predication);
@@ -206,7 +208,8 @@ class CoreMachine {
     const int64_t channel_slot = slot % channels_.slots();
     for (int64_t tap = 0; tap < taps_; ++tap) {
       for (int64_t feed = 0; feed < feeds_; ++feed) {
-        std::copy_n(window_of(feed, member, tap), cores_, &registers_[(feed * map_.rate + std::ssize(lanes_)) * cores_]);
+        std::copy_n(window_of(feed, member, tap), cores_,
+                    &registers_[(feed * map_.rate + std::ssize(lanes_)) * cores_]);
       }
       lanes_.push_back({channel_slot, tap});
       const bool ends_group = channel_slot + 1 == channels_.slots() && tap + 1 == taps_;

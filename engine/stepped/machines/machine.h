@@ -23,6 +23,9 @@ struct Operands {
 };
 
 struct LayerRun {
+  LayerRun(const Workload& work, int64_t rows, int64_t columns)
+      : cores{rows, columns, std::vector<int64_t>(rows * columns)}, sums(work.results()) {}
+
   Counts counts;
   CoreMap cores;
   std::vector<double> sums;  ///< [plane][group][output][position]

@@ -47,19 +47,20 @@ class StageMachine {
         line_buffer_(map_.buffer_pixels * channels_),
         window_(work.groups * window_size_),
         sums_(folding.pe),
-        run_{{}, {folding.pe, folding.simd, std::vector<int64_t>(folding.pe * folding.simd)}, std::vector<double>(work.results())} {}
+        run_(work, folding.pe, folding.simd) {}
 
   LayerRun run() && {
     const int64_t windows = work_.planes * work_.positions();
     while (finished_ < 2 * windows) {
       row_ = finished_ - windows;
       if (!computing_ && written_ >= next_window() + map_.span) latch_window();
-      if (row_ >= 0) clock_.tick(!computing_ ? Activity::Fill : (work_.multiplies() ? Activity::Mac : Activity::OtherCompute));
+      if (row_ >= 0)
+        clock_.tick(!computing_ ? Activity::Fill : (work_.multiplies() ? Activity::Mac : Activity::OtherCompute));
       if (computing_) run_lanes();
       if (written_ < next_window() + map_.buffer_pixels) take_pixel();
     }
     run_.counts = clock_.counts;
-    run_.cores.cycles = run_.counts.cycles;
+    run_.cores.cycles = clock_.counts.cycles;
     return std::move(run_);
   }
 

@@ -28,7 +28,8 @@ void pass_on(std::vector<Value>& registers, int64_t offset) {
 /// and then it is the sums that move south.
 class SystolicMachine {
  public:
-  SystolicMachine(const SystolicArray& array, const Workload& work, const Operands& operands, const Heartbeat& heartbeat)
+  SystolicMachine(const SystolicArray& array, const Workload& work, const Operands& operands,
+                  const Heartbeat& heartbeat)
       : array_(array),
         work_(work),
         map_(array, work),
@@ -39,12 +40,12 @@ class SystolicMachine {
         window_(work.window()),
         east_(elements_, map_.lanes),
         south_(elements_, map_.lanes),
-        run_{{}, {array.rows, array.columns, std::vector<int64_t>(elements_)}, std::vector<double>(work.results())} {}
+        run_(work, array.rows, array.columns) {}
 
   LayerRun run() && {
     work_.multiplies() ? run_folds() : run_vector_unit();
     run_.counts = clock_.counts;
-    run_.cores.cycles = run_.counts.cycles;
+    run_.cores.cycles = clock_.counts.cycles;
     return std::move(run_);
   }
 
@@ -62,8 +63,12 @@ class SystolicMachine {
   bool sums_stay() const { return array_.dataflow == Dataflow::OutputStationary; }
 
   void run_fold() {
-    fold_ = {std::min(array_.rows, map_.down - top_), std::min(array_.columns, map_.across - left_),
-             top_ == 0, top_ + array_.rows >= map_.down, left_ == 0, round_ == 0};
+    fold_ = {std::min(array_.rows, map_.down - top_),
+             std::min(array_.columns, map_.across - left_),
+             top_ == 0,
+             top_ + array_.rows >= map_.down,
+             left_ == 0,
+             round_ == 0};
     east_ = south_ = WordGrid(elements_, map_.lanes);
     sums_.assign(elements_, 0);
     busy_.assign(elements_, 0);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QObject>
+#include <QString>
+
+namespace layerscope::gui {
+
+class Workbench;
+
+/// Simulates each new plan and target, whichever panes show, and publishes the result on the workbench.
+class SimulationFeed : public QObject {
+  Q_OBJECT
+
+ public:
+  /// The workbench's one feed, which starts on the first call.
+  static SimulationFeed& of(Workbench& workbench);
+
+  /// Why there is no simulation.
+  const QString& refusal() const { return refusal_; }
+
+ signals:
+  void changed();
+
+ private:
+  explicit SimulationFeed(Workbench& workbench);
+  void simulate_again();
+
+  Workbench& workbench_;
+  QString refusal_;
+};
+
+/// The workbench's target as open_target() takes it.
+std::string target_text(const Workbench& workbench);
+
+}  // namespace layerscope::gui
