@@ -116,6 +116,14 @@ ls_product integer_product(const ProductOperands& operands, const Format* unit, 
           owner.keep(std::move(offsets)).data()};
 }
 
+/// Clamping is left to the bounds.
+ls_activation activation_before_bounds(const ProductEnding& ending) {
+  const Format& output = ending.output;
+  const bool coarse = output.encoding == Encoding::BFloat16 || (output.has_codes() && output.bits <= 8);
+  if (ending.activation.kind == Activation::Kind::Silu && coarse) return {LS_COARSE_SILU};
+  return describe(ending.activation.kind == Activation::Kind::Clamp ? Activation() : ending.activation);
+}
+
 ls_epilogue epilogue_of(const ProductEnding& ending, int64_t rows, bool in_output_steps, LoweredOperation& owner) {
   const Format& output = ending.output;
   const bool clamps = ending.activation.kind == Activation::Kind::Clamp;
@@ -137,7 +145,7 @@ ls_epilogue epilogue_of(const ProductEnding& ending, int64_t rows, bool in_outpu
     }
   }
   return {ending.residual != nullptr ? owner.keep(std::move(residual_multipliers)).data() : nullptr,
-          describe(clamps ? Activation() : ending.activation),
+          activation_before_bounds(ending),
           output.has_codes() && !in_output_steps ? owner.keep(std::move(output_multipliers)).data() : nullptr,
           owner.keep(std::move(lows)).data(), owner.keep(std::move(highs)).data()};
 }

@@ -69,7 +69,7 @@ ls_axes Generator::axes(int rank) {
 }
 
 ls_activation Generator::activation() {
-  const auto kind = static_cast<ls_activation_kind>(random.between(LS_IDENTITY, LS_SNAP));
+  const auto kind = static_cast<ls_activation_kind>(random.between(LS_IDENTITY, LS_COARSE_SILU));
   if (kind == LS_CLAMP) return {kind, random.pick({0.0F, -1.0F}), random.pick({1.5F, kit::kInfinity})};
   return {kind, random.real(0.05F, 0.5F), kind == LS_SNAP ? 2.0F : 0.5F};
 }

@@ -99,11 +99,14 @@ void pointwise_convolution(Generator& generator) {
 }
 
 /// Large enough for kernels that transform tiles.
-void three_by_three(Generator& generator) {
+void tiled_convolution(Generator& generator) {
   Random& random = generator.random;
-  const int input = feature_map(generator, map_shape(random, random.size(130), 2, random.one_in(4) ? 900 : 250));
-  const int outputs = random.size(100);
-  convolve_square(generator, input, outputs, 3, random.pick({1, 1, 1, 2}));
+  const int groups = random.pick({1, 1, 1, 2});
+  const int input =
+      feature_map(generator, map_shape(random, groups * random.size(130 / groups), 2, random.one_in(4) ? 900 : 250));
+  const int outputs = groups * random.size(100 / groups);
+  const int kernel = random.pick({3, 3, 3, 3, 4, 5});
+  convolve_square(generator, input, outputs, kernel, random.pick({1, 1, 1, 2}), groups);
 }
 
 void depthwise_convolution(Generator& generator) {
@@ -151,7 +154,11 @@ int convolve_picture(Generator& generator, int picture) {
 Sizes picture_shape(Random& random) { return map_shape(random, random.pick({1, 3, 3, 4}), 2, 900); }
 
 void first_layer(Generator& generator) {
-  convolve_picture(generator, feature_map(generator, picture_shape(generator.random)));
+  Random& random = generator.random;
+  // Only large pictures are worth rearranging for Winograd's method.
+  const Sizes shape =
+      random.one_in(4) ? Sizes{1, 3, random.between(50, 70), random.between(50, 70)} : picture_shape(random);
+  convolve_picture(generator, feature_map(generator, shape));
 }
 
 void add_pool(Generator& generator, int input, const ls_pool& pool, Sweep sweep) {
@@ -216,7 +223,7 @@ void inverted_bottleneck(Generator& generator) {
 std::vector<CaseKind> window_cases() {
   return {{"convolution", 400, general_convolution},
           {"pointwise", 200, pointwise_convolution},
-          {"3x3", 120, three_by_three},
+          {"tiled", 160, tiled_convolution},
           {"depthwise", 300, depthwise_convolution},
           {"transposed", 150, transposed_convolution},
           {"extreme-convolution", 100, extreme_convolution},

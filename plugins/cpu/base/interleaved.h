@@ -58,7 +58,12 @@ struct InterleavedMath {
   LAYERSCOPE_FOR_PARTS(bit_or)
   LAYERSCOPE_FOR_PARTS(shift_left_23)
   LAYERSCOPE_FOR_PARTS(shift_right_23)
+  LAYERSCOPE_FOR_PARTS(table_index)
 #undef LAYERSCOPE_FOR_PARTS
+
+  HWY_INLINE static Value look_up(const kit::Table& table, const Interleaved<Ints>& indices) {
+    return for_parts([&table](Ints index) { return VectorMath::look_up(table, index); }, indices);
+  }
 };
 
 }  // namespace layerscope::cpu

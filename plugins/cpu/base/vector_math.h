@@ -1,5 +1,6 @@
 #pragma once
 
+#include <layerscope/elementary.h>
 #include <layerscope/plugin.h>
 
 #include <cstdint>
@@ -37,6 +38,19 @@ struct VectorMath {
   }
   HWY_INLINE static Value shift_right_23(Value x) {
     return hn::BitCast(kFloats, hn::ShiftRight<23>(hn::BitCast(kWords, x)));
+  }
+
+  HWY_INLINE static Ints table_index(Value x) { return hn::ShiftRight<21>(hn::BitCast(kInts, x)); }
+  HWY_INLINE static Value look_up(const kit::Table& table, Ints index) {
+#if HWY_TARGET == HWY_AVX3
+    return Value{_mm512_maskz_permutexvar_ps(0xFFFF, index.raw, load(table.data()).raw)};
+#elif HWY_TARGET == HWY_AVX2
+    return Value{_mm256_blendv_ps(_mm256_permutevar8x32_ps(load(table.data()).raw, index.raw),
+                                  _mm256_permutevar8x32_ps(load(table.data() + kLanes).raw, index.raw),
+                                  hn::BitCast(kFloats, hn::ShiftLeft<28>(index)).raw)};
+#else
+    return hn::GatherIndex(kFloats, table.data(), index & splat(15));
+#endif
   }
 };
 

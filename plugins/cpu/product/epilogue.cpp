@@ -62,8 +62,18 @@ HWY_FLATTEN void activate_common(const Epilogue& epilogue, const SumBlock& block
       epilogue, block, kit::Activator<kKind, InterleavedMath>{epilogue.activation.alpha, epilogue.activation.beta});
 }
 
+/// Float layers need not give the reference's bits, so they are spared its division.
+HWY_FLATTEN void activate_float_silu(const Epilogue& epilogue, const SumBlock& block) {
+  for_interleaved_sums<false>(epilogue, block, [](const FourFloats& values) {
+    return kit::tabulated_silu<4, InterleavedMath>(values, [](const auto&... operands) {
+      return for_parts([](Floats a, Floats b, Floats c) { return hn::MulAdd(a, b, c); }, operands...);
+    });
+  });
+}
+
 template <bool kIntegerSums>
 auto activation_pass_of(ls_activation_kind kind) {
+  if (kind == LS_COARSE_SILU) return activate_common<LS_COARSE_SILU, kIntegerSums>;
   if (kind == LS_HARD_SWISH) return activate_common<LS_HARD_SWISH, kIntegerSums>;
   if (kind == LS_SILU) return activate_common<LS_SILU, kIntegerSums>;
   if (kind == LS_GELU) return activate_common<LS_GELU, kIntegerSums>;
@@ -108,6 +118,7 @@ Epilogue::Epilogue(const Convolution& convolution, bool has_integer_sums)
     first_offset = std::exchange(offset, Buffer<float>(count));
     activation_pass_ =
         integer_sums ? activation_pass_of<true>(activation.kind) : activation_pass_of<false>(activation.kind);
+    if (activation.kind == LS_SILU && !convolution.is_integer() && kLanes == 16) activation_pass_ = activate_float_silu;
   }
   if (const ls_tensor* residual = convolution.residual) {
     residual_multiplier = {convolution.epilogue.residual_multiplier, count};

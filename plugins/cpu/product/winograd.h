@@ -5,7 +5,7 @@
 
 namespace layerscope::cpu {
 
-/// A Winograd kernel for a 3×3 convolution, if one is exact for its integers and promises to beat `direct`; else null.
+/// A Winograd kernel for the convolution, if one is exact for its integers and promises to beat `direct`; else null.
 KernelPointer make_winograd_if_faster(const Convolution& convolution, const WeightBounds& bounds, Arithmetic direct);
 
 }  // namespace layerscope::cpu

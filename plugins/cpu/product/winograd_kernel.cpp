@@ -1,21 +1,20 @@
 #include "product/winograd_kernel.h"
 
 #include <numeric>
+#include <span>
 
 #include "product/banded_kernel.h"
 #include "product/finisher.h"
 #include "product/panels.h"
 #include "product/weight_bounds.h"
 #include "product/weight_words.h"
-#include "product/winograd_tiles.h"
 
 namespace layerscope::cpu {
 namespace {
 
-constexpr int64_t kTapsOf3x3 = 9;
 constexpr int64_t kMostPoints = 36;
-/// Tiles whose outputs are finished together.
-constexpr int64_t kFinishedPixels = 16;
+/// The pixels of a row that are finished together: whole tiles of any width.
+constexpr int64_t kFinishedPixels = 12;
 /// With weights in the cache, small bands keep the points there too. Otherwise each band has to pay for reading them.
 constexpr int64_t kCachedWeightBytes = 640 << 10;
 constexpr int64_t kSmallBandTiles = 18;
@@ -34,32 +33,33 @@ class Winograd final : public BandedKernel {
       : height_(convolution.axes[1]),
         width_(convolution.axes[2]),
         input_slot_(convolution.input_slot),
-        side_(form.side),
-        points_(form.points()),
+        shape_(form.shape),
+        points_(shape_.points()),
         operand_(operand_element(form.arithmetic)),
         channels_(convolution.inputs),
         pixel_bytes_(kit::row_bytes(convolution.input)),
-        tiles_across_(divide_up(width_.outputs, side_)),
-        tiles_down_(divide_up(height_.outputs, side_)),
+        tiles_across_(divide_up(width_.outputs, shape_.width)),
+        tiles_down_(divide_up(height_.outputs, shape_.height)),
         tiles_(form.tiles_of(convolution)),
-        steps_(divide_up(channels_ * kit::element_bits(operand_), 32)),
-        point_bytes_(round_up(steps_, kLanes) * 4),
+        steps_(form.steps_of(convolution)),
+        point_bytes_(round_up(steps_ * convolution.groups, kLanes) * 4),
         // The extra line keeps the tile's rows from competing for one set of the cache.
         tile_bytes_(points_ * point_bytes_ + LS_ALIGNMENT),
-        panels_(cut_into_panels(convolution.outputs, 1, kPanelVectors)),
+        panels_(cut_into_panels(convolution.outputs, convolution.groups, kPanelVectors)),
         padded_outputs_(round_up(convolution.outputs, kLanes)),
-        words_(padded_outputs_ * points_ * steps_),
+        words_(panel_start(panels_.back()) + panels_.back().padded_width() * points_ * steps_),
         initial_(points_ * padded_outputs_),
         bias_(convolution.outputs),
         zero_pixel_(pixel_bytes_),
-        transform_input_(input_transform(side_, convolution.input.format.element, operand_)),
-        transform_output_(output_transform(side_, convolution.is_integer())),
+        transform_input_(input_transform(shape_, convolution.input.format.element, operand_)),
+        transform_output_(output_transform(shape_, convolution.is_integer())),
         finisher_(convolution, convolution.is_integer()) {
     pack(convolution);
     for (int vectors = 1; vectors <= kPanelVectors; ++vectors)
       tile_functions_[vectors] = tile_function(form.arithmetic, vectors);
     for (int32_t step = 0; step < steps_; ++step) step_offsets_.push_back(4 * step);
-    name = "winograd " + std::to_string(side_) + "×" + std::to_string(side_) + " " + name_of(form.arithmetic);
+    name = "winograd " + std::to_string(shape_.height) + "×" + std::to_string(shape_.width) + " " +
+           name_of(form.arithmetic);
     resident_bytes = words_.bytes();
     plan_bands(convolution.threads);
   }
@@ -77,16 +77,17 @@ class Winograd final : public BandedKernel {
     band_tiles_ = round_up(divide_up(tiles_, bands), 2);
     for (int64_t tile = 0; tile < band_tiles_; ++tile) row_offsets_.push_back(static_cast<int32_t>(tile * tile_bytes_));
     sums_ = {thread_scratch_bytes, band_tiles_ * (points_ * kPanelWidth + kLanes)};
-    rows_ = {thread_scratch_bytes, side_ * kFinishedPixels * kPanelWidth};
+    rows_ = {thread_scratch_bytes, shape_.height * kFinishedPixels * kPanelWidth};
     divide_work(split, divide_up(tiles_, band_tiles_), std::ssize(panels_), band_tiles_ * tile_bytes_, threads);
   }
 
   void pack(const Convolution& convolution) {
     const bool integer = convolution.is_integer();
-    const int64_t padded_channels = round_up(channels_, 4 * kLanes);
+    const int64_t group_channels = channels_ / convolution.groups;
+    const int64_t padded_channels = round_up(group_channels, 4 * kLanes);
     const int64_t per_word = 32 / kit::element_bits(operand_);
     const int64_t lane_pitch = points_ * steps_ + kLanes;
-    Buffer<float> filter(padded_channels * kTapsOf3x3);
+    Buffer<float> filter(padded_channels * convolution.taps());
     Buffer<float> points(points_ * padded_channels);
     Buffer<uint32_t> lanes(kLanes * lane_pitch);
     std::vector<int32_t> zeros(channels_);
@@ -101,10 +102,12 @@ class Winograd final : public BandedKernel {
         for (int64_t lane = 0; lane < count; ++lane) {
           const int64_t output = panel.channel + first + lane;
           kit::unpack_row(convolution.product.weights, output, filter.data());
-          transform_filter(side_, integer, filter.data(), steps_ * per_word, points.data(), padded_channels);
+          transform_filter(shape_, integer, filter.data(), steps_ * per_word, points.data(), padded_channels);
           if (integer) {
-            const int64_t bias = convolution.product.bias[output] - zero_point_sum(filter.data(), zeros);
-            bias_[output] = static_cast<int32_t>(bias * winograd_gain(side_));
+            const int64_t bias =
+                convolution.product.bias[output] -
+                zero_point_sum(filter.data(), std::span(zeros).subspan(panel.group * group_channels, group_channels));
+            bias_[output] = static_cast<int32_t>(bias * shape_.gain());
           }
           for (int64_t point = 0; point < points_; ++point) {
             pack_point(&points[point * padded_channels], point, output, &lanes[lane * lane_pitch + point * steps_]);
@@ -116,12 +119,13 @@ class Winograd final : public BandedKernel {
     }
   }
 
-  static int64_t zero_point_sum(const float* filter, const std::vector<int32_t>& zeros) {
+  int64_t zero_point_sum(const float* filter, std::span<const int32_t> zeros) const {
+    const int64_t tap_count = int64_t{shape_.kernel} * shape_.kernel;
     int64_t sum = 0;
     for (size_t channel = 0; channel < zeros.size(); ++channel) {
       if (zeros[channel] == 0) continue;
-      const float* taps = filter + channel * kTapsOf3x3;
-      sum += zeros[channel] * static_cast<int64_t>(std::accumulate(taps, taps + kTapsOf3x3, 0.0F));
+      const float* taps = filter + channel * tap_count;
+      sum += zeros[channel] * static_cast<int64_t>(std::accumulate(taps, taps + tap_count, 0.0F));
     }
     return sum;
   }
@@ -144,8 +148,8 @@ class Winograd final : public BandedKernel {
     int64_t column;
   };
   TilePlace place_of(int64_t tile) const {
-    return {tile / tiles_across_ / tiles_down_, tile / tiles_across_ % tiles_down_ * side_,
-            tile % tiles_across_ * side_};
+    return {tile / tiles_across_ / tiles_down_, tile / tiles_across_ % tiles_down_ * shape_.height,
+            tile % tiles_across_ * shape_.width};
   }
 
   void prepare_band(const ls_buffers& buffers, int64_t band, uint8_t* memory, int64_t part,
@@ -155,10 +159,10 @@ class Winograd final : public BandedKernel {
     for (int64_t tile = tiles_in(band) * part / parts; tile < tiles_in(band) * (part + 1) / parts; ++tile) {
       const TilePlace place = place_of(band * band_tiles_ + tile);
       auto* pixel = pixels.begin();
-      for (int64_t y = height_.origin + place.row; y < height_.origin + place.row + side_ + 2; ++y) {
+      for (int64_t y = height_.origin + place.row; y < height_.origin + place.row + shape_.point_rows(); ++y) {
         const int64_t line = (place.image * height_.input + y) * width_.input;
         const int64_t readable = y >= 0 && y < height_.input ? width_.input : 0;
-        for (int64_t x = width_.origin + place.column; x < width_.origin + place.column + side_ + 2; ++x) {
+        for (int64_t x = width_.origin + place.column; x < width_.origin + place.column + shape_.point_columns(); ++x) {
           *pixel++ = x >= 0 && x < readable ? input + (line + x) * pixel_bytes_ : zero_pixel_.data();
         }
       }
@@ -175,20 +179,21 @@ class Winograd final : public BandedKernel {
     const int64_t pace = prefetch_pace(steps_ * width * 4, steps_, tiles, panel.vectors);
     for (int64_t point = 0; point < points_; ++point) {
       const uint32_t* weights = &words_[panel_start(panel) + point * steps_ * width];
-      tile_functions_[panel.vectors]({memory + point * point_bytes_, row_offsets_.data(), tiles, step_offsets_.data(),
-                                      steps_, weights, &initial_[point * padded_outputs_ + panel.channel],
-                                      sums + point * width, tile_pitch, weights + steps_ * width, pace});
+      tile_functions_[panel.vectors]({memory + point * point_bytes_ + panel.group * steps_ * 4, row_offsets_.data(),
+                                      tiles, step_offsets_.data(), steps_, weights,
+                                      &initial_[point * padded_outputs_ + panel.channel], sums + point * width,
+                                      tile_pitch, weights + steps_ * width, pace});
     }
 
     uint32_t* rows = rows_.in(buffers.thread_scratch);
     const int64_t row_pitch = kFinishedPixels * width;
     for (int64_t tile = 0; tile < tiles;) {
       const TilePlace place = place_of(band * band_tiles_ + tile);
-      const int64_t pixels = std::min({kFinishedPixels, (tiles - tile) * side_, width_.outputs - place.column});
-      for (int64_t column = 0; column < pixels; column += side_, ++tile) {
+      const int64_t pixels = std::min({kFinishedPixels, (tiles - tile) * shape_.width, width_.outputs - place.column});
+      for (int64_t column = 0; column < pixels; column += shape_.width, ++tile) {
         transform_output_(sums + tile * tile_pitch, width, &bias_[panel.channel], rows + column * width, row_pitch);
       }
-      for (int64_t row = 0; row < std::min<int64_t>(side_, height_.outputs - place.row); ++row) {
+      for (int64_t row = 0; row < std::min<int64_t>(shape_.height, height_.outputs - place.row); ++row) {
         const int64_t first = (place.image * height_.outputs + place.row + row) * width_.outputs + place.column;
         finisher_.finish({rows + row * row_pitch, width, pixels, panel.channel, panel.width, first}, buffers);
       }
@@ -198,7 +203,7 @@ class Winograd final : public BandedKernel {
   WindowAxis height_;
   WindowAxis width_;
   int input_slot_;
-  int side_;
+  TileShape shape_;
   int64_t points_;
   ls_element operand_;
   int64_t channels_;

@@ -2,18 +2,21 @@
 
 #include "base/problem.h"
 #include "product/convolution.h"
-#include "product/tile.h"
+#include "product/winograd_tiles.h"
 
 namespace layerscope::cpu {
 
 struct WinogradForm {
-  int side;  ///< of a tile's outputs: 2 or 4
+  TileShape shape;
   Arithmetic arithmetic;
 
-  int64_t points() const { return int64_t{side + 2} * (side + 2); }
   int64_t tiles_of(const Convolution& convolution) const {
-    return convolution.batch * divide_up(convolution.axes[1].outputs, side) *
-           divide_up(convolution.axes[2].outputs, side);
+    return convolution.batch * divide_up(convolution.axes[1].outputs, shape.height) *
+           divide_up(convolution.axes[2].outputs, shape.width);
+  }
+  /// In the product of one point of one group.
+  int64_t steps_of(const Convolution& convolution) const {
+    return divide_up(convolution.inputs / convolution.groups * kit::element_bits(operand_element(arithmetic)), 32);
   }
 };
 

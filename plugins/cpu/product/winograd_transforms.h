@@ -4,8 +4,8 @@
 
 #include "base/simd.h"
 
-/// Winograd's F(m, 3) along one axis, for m = 2 and 4. The matrices are scaled to whole numbers, so integers pass
-/// through them exactly.
+/// Winograd's F(m, r) along one axis, over m + r − 1 points: 0, ±1 and ∞ for F(2, 3), and with ±2 for F(4, 3), F(3, 4)
+/// and F(2, 5). The matrices are scaled to whole numbers, so integers pass through them exactly.
 namespace layerscope::cpu {
 
 /// x × kFactor + y. Integer lanes wrap.
@@ -42,53 +42,71 @@ HWY_INLINE std::array<V, 6> transform_input(const std::array<V, 6>& d) {
           scale_add<-4>(odd_near, d[5] - d[3])};
 }
 
-template <typename V>
-HWY_INLINE std::array<V, 2> transform_output(const std::array<V, 4>& m) {
+template <int kOutputs, typename V>
+HWY_INLINE std::array<V, kOutputs> transform_output(const std::array<V, 4>& m) {
   return {scale_add<2>(m[0], m[1] + m[2]), scale_add<-2>(m[3], m[1] - m[2])};
 }
 
-template <typename V>
-HWY_INLINE std::array<V, 4> transform_output(const std::array<V, 6>& m) {
+template <int kOutputs, typename V>
+HWY_INLINE std::array<V, kOutputs> transform_output(const std::array<V, 6>& m) {
   const V near_sum = m[1] + m[2];
   const V near_difference = m[1] - m[2];
   const V far_sum = m[3] + m[4];
   const V far_difference = m[3] - m[4];
-  return {m[0] + near_sum + far_sum, scale_add<2>(far_difference, near_difference), scale_add<4>(far_sum, near_sum),
-          scale_add<4>(scale_add<2>(far_difference, m[5]), near_difference)};
-}
-
-template <int kOutputs>
-HWY_INLINE std::array<Floats, kOutputs + 2> transform_weights(const std::array<Floats, 3>& g) {
-  const Floats outer = g[0] + g[2];
+  const V first = m[0] + near_sum + far_sum;
   if constexpr (kOutputs == 2) {
-    return {g[0], outer + g[1], outer - g[1], g[2]};
+    return {first, scale_add<2>(scale_add<2>(m[5], far_difference), near_difference)};
+  } else if constexpr (kOutputs == 3) {
+    return {first, scale_add<2>(far_difference, near_difference), scale_add<4>(far_sum + m[5], near_sum)};
   } else {
-    const Floats far = scale_add<4>(g[2], g[0]);
-    return {g[0] * splat(6.0F),      (outer + g[1]) * splat(-4.0F), (outer - g[1]) * splat(-4.0F),
-            scale_add<2>(g[1], far), scale_add<-2>(g[1], far),      g[2] * splat(6.0F)};
+    return {first, scale_add<2>(far_difference, near_difference), scale_add<4>(far_sum, near_sum),
+            scale_add<4>(scale_add<2>(far_difference, m[5]), near_difference)};
   }
 }
 
-/// Applies `transform` down the columns and then along the rows of the square that `read(row, column)` gives.
-template <int kFrom, typename Read, typename Transform, typename Write>
-HWY_INLINE void transform_square(Read read, Transform transform, Write write) {
-  using Line = std::array<decltype(read(0, 0)), kFrom>;
-  constexpr int kTo = std::tuple_size_v<decltype(transform(Line()))>;
-  std::array<Line, kTo> rows;
+/// Evaluates the taps as a polynomial at each point.
+template <int kPoints, size_t kTaps>
+HWY_INLINE std::array<Floats, kPoints> transform_weights(const std::array<Floats, kTaps>& g) {
+  std::array<Floats, 2> near{g[0], g[1]};  // the even and the odd powers, at 1
+  std::array<Floats, 2> far{g[0], g[1] + g[1]};
+#pragma GCC unroll 3
+  for (size_t tap = 2; tap < kTaps; ++tap) {
+    near[tap % 2] += g[tap];
+    far[tap % 2] = hn::MulAdd(g[tap], splat(static_cast<float>(1 << tap)), far[tap % 2]);
+  }
+  if constexpr (kPoints == 4) {
+    return {g[0], near[0] + near[1], near[0] - near[1], g.back()};
+  } else {
+    return {g[0] * splat(6.0F),
+            (near[0] + near[1]) * splat(-4.0F),
+            (near[0] - near[1]) * splat(-4.0F),
+            far[0] + far[1],
+            far[0] - far[1],
+            g.back() * splat(6.0F)};
+  }
+}
+
+/// Applies `down` to the columns and then `across` to the rows of the rectangle that `read(row, column)` gives.
+template <int kRows, int kColumns, typename Read, typename Down, typename Across, typename Write>
+HWY_INLINE void transform_rectangle(Read read, Down down, Across across, Write write) {
+  using V = decltype(read(0, 0));
+  constexpr int kNewRows = std::tuple_size_v<decltype(down(std::array<V, kRows>()))>;
+  constexpr int kNewColumns = std::tuple_size_v<decltype(across(std::array<V, kColumns>()))>;
+  std::array<std::array<V, kColumns>, kNewRows> rows;
 #pragma GCC unroll 6
-  for (int column = 0; column < kFrom; ++column) {
-    Line line;
+  for (int column = 0; column < kColumns; ++column) {
+    std::array<V, kRows> line;
 #pragma GCC unroll 6
-    for (int row = 0; row < kFrom; ++row) line[row] = read(row, column);
-    const auto transformed = transform(line);
+    for (int row = 0; row < kRows; ++row) line[row] = read(row, column);
+    const auto transformed = down(line);
 #pragma GCC unroll 6
-    for (int row = 0; row < kTo; ++row) rows[row][column] = transformed[row];
+    for (int row = 0; row < kNewRows; ++row) rows[row][column] = transformed[row];
   }
 #pragma GCC unroll 6
-  for (int row = 0; row < kTo; ++row) {
-    const auto transformed = transform(rows[row]);
+  for (int row = 0; row < kNewRows; ++row) {
+    const auto transformed = across(rows[row]);
 #pragma GCC unroll 6
-    for (int column = 0; column < kTo; ++column) write(row, column, transformed[column]);
+    for (int column = 0; column < kNewColumns; ++column) write(row, column, transformed[column]);
   }
 }
 

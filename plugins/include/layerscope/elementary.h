@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -11,6 +12,8 @@
 /// Elementary functions that give the same bits on every processor and at every vector width. They are templates over
 /// a policy `M` and use only correctly rounded fp32 operations, so no fused multiply-add and no library approximation.
 namespace layerscope::kit {
+
+using Table = std::array<float, 16>;
 
 /// The policy for one float. A vector policy has the same members, lane by lane; its `Value` has + − * and /.
 struct ScalarMath {
@@ -42,6 +45,10 @@ struct ScalarMath {
   static Value bit_or(Value a, Value b) { return from_bits(bits(a) | bits(b)); }
   static Value shift_left_23(Value x) { return from_bits(bits(x) << 23); }
   static Value shift_right_23(Value x) { return from_bits(bits(x) >> 23); }
+
+  /// `look_up` takes the entry that bits 21 to 24 of `x` number.
+  static uint32_t table_index(Value x) { return bits(x) >> 21; }
+  static Value look_up(const Table& table, uint32_t index) { return table[index % table.size()]; }
 
  private:
   static uint32_t bits(float value) { return std::bit_cast<uint32_t>(value); }

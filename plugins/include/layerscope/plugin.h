@@ -81,7 +81,8 @@ typedef enum {
   LS_CEIL,
   LS_ROUND,
   LS_NOT,
-  LS_SNAP
+  LS_SNAP,
+  LS_COARSE_SILU /* from a table, for results that are rounded to 8 bits or fewer, or to bf16 */
 } ls_activation_kind;
 
 /* layerscope/activations.h defines each kind to the bit. */
