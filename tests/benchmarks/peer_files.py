@@ -43,6 +43,17 @@ def quantised_for_onnx_runtime(model: Path) -> Path:
     return cached(model.with_name("int8-onnxruntime.onnx"), write)
 
 
+def dynamically_quantised_for_onnx_runtime(model: Path) -> Path:
+    """Its only int8 for recurrent layers; it leaves a GRU in fp32."""
+
+    def write(path: Path) -> None:
+        from onnxruntime import quantization
+
+        quantization.quantize_dynamic(model, path, weight_type=quantization.QuantType.QInt8)
+
+    return cached(model.with_name("int8-dynamic-onnxruntime.onnx"), write)
+
+
 def quantised_for_openvino(model: Path) -> Path:
     path = model.with_name("int8-openvino.xml")
 

@@ -4,7 +4,7 @@ import argparse
 import ctypes
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,11 @@ from tests.benchmarks.workers import memory_bytes
 from tests.support.python.command_line import BUILD, Array
 
 Infer = Callable[[], object]
+
+
+def noise(shape: Sequence[int]) -> Array:
+    return np.random.default_rng(0).standard_normal(shape, np.float32)
+
 
 # Each peer is imported by its own function, so that the others cost it neither time nor memory.
 
@@ -26,6 +31,8 @@ def open_onnx_runtime(model: Path, precision: str, threads: int, data: Array) ->
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     binding = session.io_binding()
     binding.bind_cpu_input(session.get_inputs()[0].name, data)
+    for port in session.get_inputs()[1:]:
+        binding.bind_ortvalue_input(port.name, onnxruntime.OrtValue.ortvalue_from_numpy(noise(port.shape)))
     binding.bind_output(session.get_outputs()[0].name)
     return lambda: session.run_with_iobinding(binding)
 
@@ -41,7 +48,9 @@ def open_openvino(model: Path, precision: str, threads: int, data: Array) -> Inf
         "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
     }
     request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
-    request.set_input_tensor(openvino.Tensor(data))
+    request.set_input_tensor(0, openvino.Tensor(data))
+    for tensor in request.input_tensors[1:]:
+        tensor.data[:] = noise(tensor.data.shape)
     return lambda: request.infer(share_outputs=True)
 
 
@@ -98,7 +107,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.isa:
         hold_to_avx2()
-    data = np.random.default_rng(0).standard_normal(arguments.shape, np.float32)
+    data = noise(arguments.shape)
     interpreter_bytes = memory_bytes("self", "VmRSS")
     infer = PEERS[arguments.peer](arguments.model, arguments.precision, arguments.threads, data)
     infer()
