@@ -22,6 +22,12 @@ AxisTable format_table(const ls_tensor& tensor, bool reciprocal) {
   return {tensor, format.axis, format.count, factors.data(), zeros.data()};
 }
 
+bool has_exact_reciprocals(const ls_format& format) {
+  return kit::has_codes(format) && std::all_of(format.scale, format.scale + format.count, [](float scale) {
+           return double{1.0F / scale} * scale == 1;
+         });
+}
+
 /// Rows of whole words have no filling, so they can count as one.
 int64_t unfilled_length(const ls_tensor& tensor) {
   return kit::row_length(tensor) % kWordBits == 0 ? kit::element_count(tensor) : kit::row_length(tensor);
@@ -50,6 +56,27 @@ void write_bits(uint32_t& word, uint32_t bits, uint32_t owned) {
   const std::atomic_ref shared(word);
   shared.fetch_and(~owned, std::memory_order_relaxed);
   shared.fetch_or(bits, std::memory_order_relaxed);
+}
+
+/// Writes `count` bits of one row from `bit` on. `is_set(index)` gives those of a vector.
+template <typename IsSet>
+HWY_INLINE void write_run(uint32_t* words, int64_t bit, int64_t count, bool ends_row, IsSet is_set) {
+  const auto word_at = [&](int64_t index) {
+    uint32_t word = 0;
+#pragma GCC unroll 8
+    for (int64_t lane = 0; lane < kWordBits; lane += kLanes) word |= bits_of(is_set(index + lane)) << lane;
+    return word;
+  };
+  const auto write_part = [&](uint32_t& word, int64_t index, int64_t shift, int64_t part) {
+    // Whoever writes a row's last element also clears its filling.
+    const int64_t owned = ends_row && index + part == count ? kWordBits - shift : part;
+    write_bits(word, (word_at(index) & ~0U >> (kWordBits - part)) << shift, ~0U >> (kWordBits - owned) << shift);
+  };
+  uint32_t* word = words + bit / kWordBits;
+  int64_t index = std::min(count, -bit & (kWordBits - 1));
+  if (index > 0) write_part(*word++, 0, bit % kWordBits, index);
+  for (; index + kWordBits <= count; index += kWordBits) *word++ = word_at(index);
+  if (index < count) write_part(*word, index, 0, count - index);
 }
 
 }  // namespace
@@ -109,7 +136,7 @@ void Decoder::decode_bits(const void* data, int64_t position, int64_t count, flo
 
 Encoder::Encoder(const ls_tensor& tensor, kit::Scaling scaling)
     : element_(tensor.format.element),
-      divides_(scaling == kit::Scaling::Divide),
+      divides_(scaling == kit::Scaling::Divide && !has_exact_reciprocals(tensor.format)),
       lowest_(static_cast<float>(tensor.format.lowest)),
       highest_(static_cast<float>(tensor.format.highest)),
       row_length_(unfilled_length(tensor)),
@@ -145,41 +172,24 @@ void Encoder::encode_elements(const float* values, void* data, int64_t position,
   }
 }
 
-/// The bits of `count` values from `index` on, which are no more than a word holds.
-uint32_t Encoder::word_of(const float* values, const AxisTable::Run& table, int64_t index, int64_t count) const {
-  uint32_t word = 0;
-  for (int64_t lane = 0; lane < count; lane += kLanes) {
-    const Floats value = load(values + index + lane);
-    if (lowest_ < 0) {
-      word |= bits_of(value >= splat(0.0F)) << lane;
-    } else {
-      const Floats factor = table.factor(index + lane);
-      word |= bits_of((divides_ ? value / factor : value * factor) > splat(0.5F)) << lane;
-    }
-  }
-  return word & ~0U >> (kWordBits - count);
-}
-
 void Encoder::encode_bits(const float* values, void* data, int64_t position, int64_t count) const {
   auto* words = static_cast<uint32_t*>(data);
-  for_each_bit_row(position, count, row_length_,
-                   [&](int64_t start, int64_t first_bit, int64_t row_part, bool ends_row) {
-                     for (int64_t done = 0; done < row_part;) {
-                       const AxisTable::Run table = table_.at(position + start + done);
-                       const int64_t length = std::min(row_part - done, table.length);
-                       for (int64_t index = 0; index < length;) {
-                         const int64_t bit = first_bit + done + index;
-                         const int64_t shift = bit % kWordBits;
-                         const int64_t part = std::min(length - index, kWordBits - shift);
-                         // Whoever writes a row's last element also clears its filling.
-                         const int64_t owned = ends_row && done + index + part == row_part ? kWordBits - shift : part;
-                         write_bits(words[bit / kWordBits], word_of(values + start + done, table, index, part) << shift,
-                                    ~0U >> (kWordBits - owned) << shift);
-                         index += part;
-                       }
-                       done += length;
-                     }
-                   });
+  if (lowest_ < 0) {
+    return for_each_bit_row(position, count, row_length_, [=](int64_t start, int64_t bit, int64_t part, bool ends_row) {
+      write_run(words, bit, part, ends_row, [from = values + start](int64_t index) { return load(from + index) >= splat(0.0F); });
+    });
+  }
+  for_each_bit_row(position, count, row_length_, [&](int64_t start, int64_t bit, int64_t part, bool ends_row) {
+    for (int64_t done = 0; done < part;) {
+      const AxisTable::Run table = table_.at(position + start + done);
+      const int64_t length = std::min(part - done, table.length);
+      write_run(words, bit + done, length, ends_row && done + length == part, [&](int64_t index) {
+        const Floats value = load(values + start + done + index);
+        return (divides_ ? value / table.factor(index) : value * table.factor(index)) > splat(0.5F);
+      });
+      done += length;
+    }
+  });
 }
 
 }  // namespace layerscope::cpu

@@ -115,7 +115,7 @@ class Encoder {
     if (element_ != LS_F32) encode(spare, data, position, count);
   }
 
-  /// `kScaling` must be the constructor's.
+  /// Only for an encoder that was made for multiplying.
   template <ls_element kElement, kit::Scaling kScaling = kit::Scaling::Multiply>
   Writer<kElement, kScaling> writer(void* data, int64_t position) const {
     return {static_cast<Stored<kElement>*>(data) + position, table_.at(position), splat(lowest_ + kRoundingShift),
@@ -126,7 +126,6 @@ class Encoder {
   template <ls_element kElement, kit::Scaling kScaling = kit::Scaling::Multiply>
   void encode_elements(const float* values, void* data, int64_t position, int64_t count) const;
   void encode_bits(const float* values, void* data, int64_t position, int64_t count) const;
-  uint32_t word_of(const float* values, const AxisTable::Run& table, int64_t index, int64_t count) const;
 
   ls_element element_;
   bool divides_;

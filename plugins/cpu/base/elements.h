@@ -55,6 +55,13 @@ HWY_INLINE uint32_t load_bits(const void* data, int64_t bit) {
   return word >> (bit & 7);
 }
 
+/// The codes from element `offset` on, counted as kit::strides does. A clear bit gives `lowest`.
+HWY_INLINE Ints load_codes(ls_element element, int32_t lowest, const void* data, int64_t offset) {
+  if (element == LS_U8) return load_widened(static_cast<const uint8_t*>(data) + offset);
+  if (element != LS_BIT) return load_widened(static_cast<const int16_t*>(data) + offset);
+  return hn::IfThenElse(hn::RebindMask(kInts, mask_of(load_bits(data, offset))), splat(1), splat(lowest));
+}
+
 HWY_INLINE Floats load_bf16(const uint16_t* from) {
   return hn::BitCast(kFloats, hn::ShiftLeft<16>(load_widened(from)));
 }

@@ -1,3 +1,4 @@
+#include <array>
 #include <optional>
 #include <type_traits>
 
@@ -50,9 +51,29 @@ void look_up(const To* table, int64_t /*used*/, const From* codes, To* results, 
   }
 }
 
+#if HWY_TARGET == HWY_AVX3
+/// The 128 entries that each code's low bits choose from. Not every processor with VNNI has the instruction.
+HWY_INLINE Vector<uint8_t> look_up_half(Vector<uint8_t> front, Vector<uint8_t> back, Vector<uint8_t> codes) {
+  asm("vpermi2b %2, %1, %0" : "+v"(codes.raw) : "v"(front.raw), "v"(back.raw));
+  return codes;
+}
+
+void look_up_in_registers(const uint8_t* table, const uint8_t* codes, uint8_t* results, int64_t count) {
+  const std::array quarters{load(table), load(table + 64), load(table + 128), load(table + 192)};
+  generate(results, count, [=](int64_t index) {
+    const auto code = load(codes + index);
+    return hn::IfThenElse(hn::TestBit(code, splat<uint8_t>(128)), look_up_half(quarters[2], quarters[3], code),
+                          look_up_half(quarters[0], quarters[1], code));
+  });
+}
+#endif
+
 #if HWY_TARGET != HWY_EMU128
 /// A byte shuffle looks up 16 entries at once, so narrow codes need few.
 void look_up(const uint8_t* table, int64_t used, const uint8_t* codes, uint8_t* results, int64_t count) {
+#if HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("avx512vbmi")) return look_up_in_registers(table, codes, results, count);
+#endif
   const Tag<uint8_t> tag;
   generate(results, count, [=](int64_t index) {
     const auto code = load(codes + index);

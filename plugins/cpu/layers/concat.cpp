@@ -84,6 +84,9 @@ class Concat : public RangeKernel {
 
 }  // namespace
 
-KernelPointer prepare_concat(const ls_problem& problem) { return std::make_unique<Concat>(problem); }
+KernelPointer prepare_concat(const ls_problem& problem) {
+  if (KernelPointer kernel = prepare_bits_as_bytes(problem)) return kernel;
+  return std::make_unique<Concat>(problem);
+}
 
 }  // namespace layerscope::cpu

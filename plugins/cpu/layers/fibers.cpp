@@ -1,5 +1,7 @@
 #include "layers/fibers.h"
 
+#include <array>
+
 namespace layerscope::cpu {
 namespace {
 
@@ -34,6 +36,16 @@ FiberKernel::FiberKernel(const ls_problem& problem, const char* kernel_name, int
   share_units(shape_.outer * divide_up(shape_.inner, tile_columns_), (length * tile_columns_ + kLanes) * element_work);
 }
 
+template <typename BundleAt>
+void FiberKernel::compute_each(int64_t count, BundleAt bundle_at) const {
+  using Bundle = decltype(bundle_at(0));
+  for_each_block(0, count, kMostBundles, [&](int64_t first, int64_t size) {
+    std::array<Bundle, kMostBundles> bundles;
+    for (int64_t index = 0; index < size; ++index) bundles[index] = bundle_at(first + index);
+    compute(std::span<const Bundle>(bundles.data(), size));
+  });
+}
+
 void FiberKernel::run_range(const ls_buffers& buffers, int64_t first, int64_t end) const {
   if (tile_columns_ == shape_.inner) {
     return for_each_block(first, end, tile_slabs_,
@@ -51,11 +63,13 @@ void FiberKernel::run_slabs(const ls_buffers& buffers, int64_t first, int64_t co
   const int64_t result_size = result_length_ * shape_.inner;
   const float* values =
       decoder().view(input(buffers), first * slab_size, count * slab_size, values_.in(buffers.thread_scratch));
-  float* results = results_.in(buffers.thread_scratch);
-  for (int64_t slab = 0; slab < count; ++slab) {
-    if (shape_.inner == 1) {
-      compute(AlongFiber{values + slab * slab_size, results + slab * result_size, shape_.length});
-    } else {
+  float* results = encoder_.target(output(buffers), first * result_size, results_.in(buffers.thread_scratch));
+  if (shape_.inner == 1) {
+    compute_each(count, [&](int64_t slab) {
+      return AlongFiber{values + slab * slab_size, results + slab * result_size, shape_.length};
+    });
+  } else {
+    for (int64_t slab = 0; slab < count; ++slab) {
       compute_columns(values + slab * slab_size, results + slab * result_size, shape_.inner);
     }
   }
@@ -75,9 +89,10 @@ void FiberKernel::run_columns(const ls_buffers& buffers, int64_t slab, int64_t f
 }
 
 void FiberKernel::compute_columns(const float* values, float* results, int64_t count) const {
-  for (int64_t column = 0; column < count; column += kLanes) {
-    compute(AcrossFibers{values + column, results + column, shape_.length, count, count - column});
-  }
+  compute_each(divide_up(count, kLanes), [&](int64_t vector) {
+    const int64_t column = vector * kLanes;
+    return AcrossFibers{values + column, results + column, shape_.length, count, count - column};
+  });
 }
 
 void FiberKernel::write(const ls_buffers& buffers, float* results, int64_t position, int64_t count) const {

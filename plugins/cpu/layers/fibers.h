@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 
 #include "base/codec.h"
 #include "base/vector_math.h"
@@ -58,14 +59,25 @@ struct AlongFiber {
 
   template <typename Term>
   HWY_INLINE Floats interleaved_sum(Term term) const {
-    float partial[kit::kPartialSums];
-    for (int64_t lane = 0; lane < kit::kPartialSums; lane += kLanes) {
+    constexpr int64_t kVectors = kit::kPartialSums / kLanes;
+    Floats partial[kVectors];
+    for (int64_t vector = 0; vector < kVectors; ++vector) {
       Floats sum = splat(0.0F);
-      for (int64_t index = lane; index < length; index += kit::kPartialSums)
+      for (int64_t index = vector * kLanes; index < length; index += kit::kPartialSums) {
         sum += inside(index, term(index), splat(0.0F));
-      store(sum, partial + lane);
+      }
+      partial[vector] = sum;
     }
-    return splat(kit::fold_partial_sums(partial));
+    // The order of kit::fold_partial_sums, first between vectors and then within one.
+    for (int64_t width = kVectors / 2; width > 0; width /= 2) {
+      for (int64_t vector = 0; vector < width; ++vector) partial[vector] += partial[vector + width];
+    }
+    Floats sum = partial[0];
+#pragma GCC unroll 4
+    for (int32_t width = kLanes / 2; width > 0; width /= 2) {
+      sum += hn::TableLookupLanes(sum, hn::IndicesFromVec(kFloats, hn::Iota(kInts, 0) ^ splat(width)));
+    }
+    return sum;
   }
 
   HWY_INLINE Floats exact_sum() const {
@@ -128,6 +140,8 @@ struct AcrossFibers {
   }
 };
 
+inline constexpr int64_t kMostBundles = 16;
+
 /// Decodes tiles of whole fibers, has each bundle in them computed, and encodes the results.
 class FiberKernel : public RangeKernel {
  protected:
@@ -135,8 +149,9 @@ class FiberKernel : public RangeKernel {
   FiberKernel(const ls_problem& problem, const char* kernel_name, int64_t element_work);
 
   virtual const Decoder& decoder() const = 0;
-  virtual void compute(AlongFiber bundle) const = 0;
-  virtual void compute(AcrossFibers bundle) const = 0;
+  /// A pass over one bundle is mostly a chain that waits for itself, so each pass should go over all of them in turn.
+  virtual void compute(std::span<const AlongFiber> bundles) const = 0;
+  virtual void compute(std::span<const AcrossFibers> bundles) const = 0;
   /// May change a run of results before it is encoded.
   virtual void finish(float* /*results*/, int64_t /*position*/, int64_t /*count*/) const {}
 
@@ -146,6 +161,8 @@ class FiberKernel : public RangeKernel {
   void run_range(const ls_buffers& buffers, int64_t first, int64_t end) const final;
   void run_slabs(const ls_buffers& buffers, int64_t first, int64_t count) const;
   void run_columns(const ls_buffers& buffers, int64_t slab, int64_t first, int64_t count) const;
+  template <typename BundleAt>
+  void compute_each(int64_t count, BundleAt bundle_at) const;
   void compute_columns(const float* values, float* results, int64_t count) const;
   void write(const ls_buffers& buffers, float* results, int64_t position, int64_t count) const;
 

@@ -35,7 +35,9 @@ KernelPointer prepare_softmax(const ls_problem& problem);
 
 /// An activation or element-wise operation from packed bits to packed bits.
 KernelPointer prepare_bit_logic(const ls_problem& problem);
-/// A sum or mean of fp32 or LS_U8 over outer axes, as in global average pooling.
-KernelPointer prepare_column_sum(const ls_problem& problem);
+/// A concatenation or remap that moves packed bits in whole words.
+KernelPointer prepare_bits_as_bytes(const ls_problem& problem);
+/// A sum, mean or maximum over outer axes, as in global pooling.
+KernelPointer prepare_column_reduction(const ls_problem& problem);
 
 }  // namespace layerscope::cpu

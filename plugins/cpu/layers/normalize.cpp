@@ -4,6 +4,12 @@
 namespace layerscope::cpu {
 namespace {
 
+/// Calls `visit(bundle, its place)` for each. The copy keeps the bundle's members in registers.
+template <typename Bundle, typename Visit>
+HWY_INLINE void in_one_pass(std::span<const Bundle> bundles, Visit visit) {
+  for (size_t place = 0; place < bundles.size(); ++place) visit(Bundle(bundles[place]), place);
+}
+
 class Softmax : public FiberKernel {
  public:
   explicit Softmax(const ls_problem& problem)
@@ -13,25 +19,34 @@ class Softmax : public FiberKernel {
 
  private:
   const Decoder& decoder() const override { return decoder_; }
-  void compute(AlongFiber bundle) const override { normalize(bundle); }
-  void compute(AcrossFibers bundle) const override { normalize(bundle); }
+  void compute(std::span<const AlongFiber> bundles) const override { normalize(bundles); }
+  void compute(std::span<const AcrossFibers> bundles) const override { normalize(bundles); }
 
   template <typename Bundle>
-  void normalize(const Bundle bundle) const {
+  void normalize(std::span<const Bundle> bundles) const {
     using Math = kit::Math<VectorMath>;
-    const Floats top = bundle.largest([&](int64_t index) { return bundle.value(index); });
-    const Floats sum = bundle.interleaved_sum([&](int64_t index) {
-      const Floats power = Math::exp(bundle.value(index) - top);
-      bundle.put(index, power);
-      return power;
+    Floats tops[kMostBundles];
+    Floats sums[kMostBundles];
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      tops[place] = bundle.largest([&](int64_t index) { return bundle.value(index); });
     });
-    if (logarithm_) {
-      const Floats shift = Math::log(sum);
-      bundle.for_each([&](int64_t index) { bundle.put(index, bundle.value(index) - top - shift); });
-    } else {
-      const Floats factor = splat(1.0F) / sum;
-      bundle.for_each([&](int64_t index) { bundle.put(index, bundle.result(index) * factor); });
-    }
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      sums[place] = bundle.interleaved_sum([bundle, top = tops[place]](int64_t index) {
+        const Floats power = Math::exp(bundle.value(index) - top);
+        bundle.put(index, power);
+        return power;
+      });
+    });
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      if (logarithm_) {
+        const Floats top = tops[place];
+        const Floats shift = Math::log(sums[place]);
+        bundle.for_each([&](int64_t index) { bundle.put(index, bundle.value(index) - top - shift); });
+      } else {
+        const Floats factor = splat(1.0F) / sums[place];
+        bundle.for_each([&](int64_t index) { bundle.put(index, bundle.result(index) * factor); });
+      }
+    });
   }
 
   Decoder decoder_;
@@ -53,22 +68,29 @@ class LayerNorm : public FiberKernel {
 
  private:
   const Decoder& decoder() const override { return decoder_; }
-  void compute(AlongFiber bundle) const override { normalize(bundle); }
-  void compute(AcrossFibers bundle) const override { normalize(bundle); }
+  void compute(std::span<const AlongFiber> bundles) const override { normalize(bundles); }
+  void compute(std::span<const AcrossFibers> bundles) const override { normalize(bundles); }
 
   template <typename Bundle>
-  void normalize(const Bundle bundle) const {
-    const Floats count = splat(static_cast<float>(bundle.length));
-    const Floats mean = bundle.interleaved_sum([&](int64_t index) { return bundle.value(index); }) / count;
-    const auto deviation = [&](int64_t index) { return bundle.value(index) - mean; };
-    const Floats variance =
-        bundle.interleaved_sum([&](int64_t index) { return deviation(index) * deviation(index); }) / count;
-    const Floats factor = splat(1.0F) / hn::Sqrt(variance + splat(epsilon_));
-    const float* gain = gain_.data();
-    const float* bias = bias_.data();
-    bundle.for_each([&](int64_t index) {
-      const Floats normal = deviation(index) * factor;
-      bundle.put(index, gain == nullptr ? normal : normal * Bundle::entry(gain, index) + Bundle::entry(bias, index));
+  void normalize(std::span<const Bundle> bundles) const {
+    const Floats count = splat(static_cast<float>(fiber_length()));
+    Floats means[kMostBundles];
+    Floats factors[kMostBundles];
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      means[place] = bundle.interleaved_sum([&](int64_t index) { return bundle.value(index); }) / count;
+    });
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      const Floats squares = bundle.interleaved_sum([bundle, mean = means[place]](int64_t index) {
+        const Floats deviation = bundle.value(index) - mean;
+        return deviation * deviation;
+      });
+      factors[place] = splat(1.0F) / hn::Sqrt(squares / count + splat(epsilon_));
+    });
+    in_one_pass(bundles, [&, gain = gain_.data(), bias = bias_.data()](const Bundle bundle, size_t place) {
+      bundle.for_each([=, mean = means[place], factor = factors[place]](int64_t index) {
+        const Floats normal = (bundle.value(index) - mean) * factor;
+        bundle.put(index, gain == nullptr ? normal : normal * Bundle::entry(gain, index) + Bundle::entry(bias, index));
+      });
     });
   }
 

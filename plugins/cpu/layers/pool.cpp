@@ -43,33 +43,22 @@ struct Strip {
   int64_t dilation;
 };
 
-template <typename Lane>
-struct Largest {
-  Vector<Lane> best;
-
-  HWY_INLINE void add(Vector<Lane> values) {
-    if constexpr (std::is_same_v<Lane, float>)
-      best = greater_of(values, best);
-    else if constexpr (std::is_same_v<Lane, uint32_t>)
-      best |= values;
-    else
-      best = hn::Max(best, values);
-  }
-  HWY_INLINE Vector<Lane> result() const { return best; }
-};
-
-/// kVectors of one pixel's lanes, from `lane` on.
-template <int kVectors, typename Lane, typename Accumulator>
-HWY_INLINE void pool_lanes(const Strip& strip, const Taps& taps, int64_t lane, const Accumulator& start, Lane* to) {
+/// kVectors of one pixel's lanes, from `lane` on. Unless kSide is 0, the window has that many rows and columns.
+template <typename Accumulator, int kSide, int kVectors, typename Lane>
+HWY_INLINE void pool_lanes(const Strip& strip, const Taps& taps, int64_t lane, Lane* to) {
   Accumulator sums[kVectors];
-#pragma GCC unroll 4
-  for (Accumulator& sum : sums) sum = start;
   const int64_t offset = (taps.first - strip.first_column) * strip.lanes + lane;
-  for (int64_t row = 0; row < strip.row_count; ++row) {
-    for (int64_t tap = 0; tap < taps.count; ++tap) {
-      const Lane* from = static_cast<const Lane*>(strip.rows[row]) + offset + tap * strip.dilation * strip.lanes;
+  const auto add_tap = [&](int64_t row, int64_t tap) {
+    const Lane* from = static_cast<const Lane*>(strip.rows[row]) + offset + tap * strip.dilation * strip.lanes;
 #pragma GCC unroll 4
-      for (int index = 0; index < kVectors; ++index) sums[index].add(load(from + index * kLanesOf<Lane>));
+    for (int index = 0; index < kVectors; ++index) sums[index].add(load(from + index * kLanesOf<Lane>));
+  };
+  if constexpr (kSide > 0) {
+#pragma GCC unroll 9
+    for (int tap = 0; tap < kSide * kSide; ++tap) add_tap(tap / kSide, tap % kSide);
+  } else {
+    for (int64_t row = 0; row < strip.row_count; ++row) {
+      for (int64_t tap = 0; tap < taps.count; ++tap) add_tap(row, tap);
     }
   }
 #pragma GCC unroll 4
@@ -77,15 +66,21 @@ HWY_INLINE void pool_lanes(const Strip& strip, const Taps& taps, int64_t lane, c
     store(sums[index].result(), to + lane, strip.lanes - lane);
 }
 
-template <typename Lane, typename Accumulator>
-void pool_strip(const Strip strip, const Accumulator start, void* results) {
-  auto* to = static_cast<Lane*>(results);
+template <typename Accumulator, typename Lane>
+void pool_strip(const Strip strip, Lane* to) {
   for (int64_t pixel = 0; pixel < strip.pixel_count; ++pixel, to += strip.lanes) {
     const Taps taps = strip.pixels[pixel];
+    const int64_t side = taps.count == strip.row_count ? taps.count : 0;
     int64_t lane = 0;
-    for (; lane + 3 * kLanesOf<Lane> < strip.lanes; lane += 4 * kLanesOf<Lane>)
-      pool_lanes<4>(strip, taps, lane, start, to);
-    for (; lane < strip.lanes; lane += kLanesOf<Lane>) pool_lanes<1>(strip, taps, lane, start, to);
+    if (side == 3) {
+      for (; lane < strip.lanes; lane += kLanesOf<Lane>) pool_lanes<Accumulator, 3, 1>(strip, taps, lane, to);
+    } else if (side == 2) {
+      for (; lane < strip.lanes; lane += kLanesOf<Lane>) pool_lanes<Accumulator, 2, 1>(strip, taps, lane, to);
+    }
+    for (; lane + 3 * kLanesOf<Lane> < strip.lanes; lane += 4 * kLanesOf<Lane>) {
+      pool_lanes<Accumulator, 0, 4>(strip, taps, lane, to);
+    }
+    for (; lane < strip.lanes; lane += kLanesOf<Lane>) pool_lanes<Accumulator, 0, 1>(strip, taps, lane, to);
   }
 }
 
@@ -171,10 +166,8 @@ class FloatPool : public Pool {
         encoder_(output_of(problem)),
         decoded_(thread_scratch_bytes,
                  input_of(problem).format.element == LS_F32 ? 0 : most_taps(0) * most_taps(1) * most_row_lanes()),
-        results_(thread_scratch_bytes, strip_lanes()) {
-    const int64_t largest_term = input_of(problem).format.element == LS_I16 ? 65535 : 255;
-    outgrows_floats_ = terms_.exact() && most_taps(0) * most_taps(1) * most_taps(2) * largest_term > (1 << 24);
-  }
+        results_(thread_scratch_bytes, strip_lanes()),
+        outgrows_floats_(terms_.outgrows_floats(most_taps(0) * most_taps(1) * most_taps(2))) {}
 
  private:
   const void* input_row(const ls_buffers& buffers, int64_t row, int64_t pixel, int64_t count) const override {
@@ -187,11 +180,11 @@ class FloatPool : public Pool {
     const int64_t position = pixel * lanes();
     float* results = encoder_.target(output(buffers), position, results_.in(buffers.thread_scratch));
     if (kind_ == LS_POOL_MAX)
-      pool_strip<float>(strip, Largest<float>{splat(-kit::kInfinity)}, results);
+      pool_strip<Largest<float>>(strip, results);
     else if (outgrows_floats_)
-      pool_strip<float>(strip, ExactSum(), results);
+      pool_strip<ExactSum>(strip, results);
     else
-      pool_strip<float>(strip, FloatSum(), results);
+      pool_strip<Sum<float>>(strip, results);
     terms_.scale(results, position, strip.pixel_count * lanes());
     for (int64_t index = 0; kind_ == LS_POOL_AVERAGE && index < strip.pixel_count; ++index) {
       divide(results + index * lanes(), lanes(), std::max<int64_t>(divisor * strip.pixels[index].divisor, 1));
@@ -204,7 +197,7 @@ class FloatPool : public Pool {
   Encoder encoder_;
   Scratch<float> decoded_;
   Scratch<float> results_;
-  bool outgrows_floats_ = false;
+  bool outgrows_floats_;
 };
 
 /// The largest code is the largest value, so only the results are decoded, and only if the format changes.
@@ -230,7 +223,7 @@ class CodeMaxPool : public Pool {
   void finish(const ls_buffers& buffers, const Strip& strip, int64_t pixel, int64_t /*divisor*/) const override {
     Lane* codes =
         keeps_codes_ ? static_cast<Lane*>(output(buffers)) + pixel * lanes() : codes_.in(buffers.thread_scratch);
-    pool_strip<Lane>(strip, Largest<Lane>{splat(std::numeric_limits<Lane>::min())}, codes);
+    pool_strip<Largest<Lane>>(strip, codes);
     if (keeps_codes_) return;
     for_each_block(0, strip.pixel_count * channels_, kBlock, [&](int64_t done, int64_t count) {
       const int64_t position = pixel * channels_ + done;
@@ -263,6 +256,7 @@ KernelPointer prepare_pool(const ls_problem& problem) {
   if (problem.layers->as.pool.kind == LS_POOL_MAX && (!kit::is_per_channel(format) || format.axis == 1)) {
     if (format.element == LS_U8) return make_code_max_pool<uint8_t>(problem);
     if (format.element == LS_I16) return make_code_max_pool<int16_t>(problem);
+    if (format.element == LS_BF16 || format.element == LS_F16) return make_code_max_pool<uint16_t>(problem);
     if (format.element == LS_BIT) return make_code_max_pool<uint32_t>(problem);
   }
   return std::make_unique<FloatPool>(problem);

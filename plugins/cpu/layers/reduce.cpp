@@ -21,8 +21,12 @@ class Reduce : public FiberKernel {
   bool sums() const { return kind_ == LS_REDUCE_SUM || kind_ == LS_REDUCE_MEAN; }
 
   const Decoder& decoder() const override { return sums() ? terms_.decoder() : values_; }
-  void compute(AlongFiber bundle) const override { bundle.put_reduced(reduce(bundle)); }
-  void compute(AcrossFibers bundle) const override { bundle.put_reduced(reduce(bundle)); }
+  void compute(std::span<const AlongFiber> bundles) const override {
+    for (const AlongFiber& bundle : bundles) bundle.put_reduced(reduce(bundle));
+  }
+  void compute(std::span<const AcrossFibers> bundles) const override {
+    for (const AcrossFibers& bundle : bundles) bundle.put_reduced(reduce(bundle));
+  }
 
   void finish(float* results, int64_t position, int64_t count) const override {
     if (sums()) terms_.scale(results, position, count);
@@ -30,8 +34,8 @@ class Reduce : public FiberKernel {
   }
 
   template <typename Bundle>
-  Floats reduce(const Bundle bundle) const {
-    if (sums() && terms_.exact()) return bundle.exact_sum();
+  HWY_INLINE Floats reduce(const Bundle bundle) const {
+    if (sums() && terms_.outgrows_floats(bundle.length)) return bundle.exact_sum();
     if (sums()) return bundle.interleaved_sum([&](int64_t index) { return bundle.value(index); });
     if (kind_ == LS_REDUCE_PRODUCT) return bundle.product();
 
@@ -54,7 +58,7 @@ class Reduce : public FiberKernel {
 }  // namespace
 
 KernelPointer prepare_reduce(const ls_problem& problem) {
-  if (KernelPointer kernel = prepare_column_sum(problem)) return kernel;
+  if (KernelPointer kernel = prepare_column_reduction(problem)) return kernel;
   return std::make_unique<Reduce>(problem);
 }
 

@@ -96,6 +96,10 @@ class RowMover : public RangeKernel {
   Scratch<float> span_;
 };
 
+bool has_fill(const Walk& walk) {
+  return std::ranges::any_of(walk, [](const WalkAxis& axis) { return std::ranges::count(axis.offsets, WalkAxis::kFill) > 0; });
+}
+
 /// For walks on which an outer axis is the input's innermost. It moves tiles of that axis by the innermost one.
 class Transposer : public RangeKernel {
  public:
@@ -105,6 +109,7 @@ class Transposer : public RangeKernel {
         encoder_(output_of(problem), movement.scaling),
         written_(take_innermost(movement.walk)),
         base_(movement.base),
+        copies_(movement.keeps_codes && source_.contiguous() && !has_fill(movement.walk) && !has_fill({written_})),
         tile_written_(written_.count <= kMostRows ? written_.count : kMostRows),
         tile_read_(std::min(kTile / tile_written_ / kLanes * kLanes, source_.count())),
         before_(thread_scratch_bytes, kTile),
@@ -143,13 +148,23 @@ class Transposer : public RangeKernel {
     const int64_t columns = std::min(tile_read_, source_.count() - first_read);
     const int64_t row_count = std::min(tile_written_, written_.count - first_written);
     const int64_t base = base_ + offset_at(planes_in_, plane);
+    const int64_t position = offset_at(planes_out_, plane) + first_read * read_stride_ + first_written;
+    const auto copy_tile = [&]<typename Lane>(Lane* to) {
+      std::array<const Lane*, kMostRows> rows{};
+      for (int64_t row = 0; row < row_count; ++row) {
+        rows[row] = static_cast<const Lane*>(input(buffers)) + base + written_.offset(first_written + row) + first_read;
+      }
+      transpose(rows.data(), row_count, columns, to + position, read_stride_);
+    };
+    void* data = output(buffers);
+    if (copies_ && kit::element_bits(encoder_.element()) == 8) return copy_tile(static_cast<uint8_t*>(data));
+    if (copies_ && kit::element_bits(encoder_.element()) == 16) return copy_tile(static_cast<uint16_t*>(data));
+
     std::array<const float*, kMostRows> rows{};
     for (int64_t row = 0; row < row_count; ++row) {
       float* spare = before_.in(buffers.thread_scratch) + row * columns;
       rows[row] = read(buffers, base + written_.offset(first_written + row), first_read, columns, spare);
     }
-    void* data = output(buffers);
-    const int64_t position = offset_at(planes_out_, plane) + first_read * read_stride_ + first_written;
     if (encoder_.element() == LS_F32) {
       return transpose(rows.data(), row_count, columns, static_cast<float*>(data) + position, read_stride_);
     }
@@ -173,6 +188,7 @@ class Transposer : public RangeKernel {
   Walk planes_in_;
   Walk planes_out_;
   int64_t base_;
+  bool copies_;  ///< elements need not pass through floats
   int64_t read_stride_ = 0;  ///< in the output
   int64_t tile_written_;
   int64_t tile_read_;
@@ -248,6 +264,7 @@ KernelPointer prepare_reshape(const ls_problem& problem) {
 }
 
 KernelPointer prepare_remap(const ls_problem& problem) {
+  if (KernelPointer kernel = prepare_bits_as_bytes(problem)) return kernel;
   const ls_remap& remap = problem.layers->as.remap;
   const ls_tensor& from = input_of(problem);
   const ls_tensor& to = output_of(problem);

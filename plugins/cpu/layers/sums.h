@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "base/codec.h"
 
@@ -8,11 +10,42 @@ namespace layerscope::cpu {
 
 // Accumulators: each lane takes values and gives one result.
 
-struct FloatSum {
-  Floats sum = splat(0.0F);
+template <typename Lane>
+struct Largest {
+  Vector<Lane> best = splat<Lane>(std::is_same_v<Lane, float> ? -std::numeric_limits<Lane>::infinity() : std::numeric_limits<Lane>::min());
 
-  HWY_INLINE void add(Floats values) { sum += values; }
-  HWY_INLINE Floats result() const { return sum; }
+  HWY_INLINE void add(Vector<Lane> values) {
+    if constexpr (std::is_same_v<Lane, float>)
+      best = greater_of(values, best);
+    else if constexpr (std::is_same_v<Lane, uint32_t>)
+      best |= values;
+    else
+      best = hn::Max(best, values);
+  }
+  HWY_INLINE Vector<Lane> result() const { return best; }
+};
+
+/// Of bf16 or fp16. As integers, positive floats keep their order and negative ones reverse it.
+template <>
+struct Largest<uint16_t> {
+  Vector<int16_t> highest = splat<int16_t>(INT16_MIN);
+  Vector<int16_t> lowest = splat<int16_t>(INT16_MAX);
+
+  HWY_INLINE void add(Vector<uint16_t> values) {
+    highest = hn::Max(highest, hn::BitCast(Tag<int16_t>(), values));
+    lowest = hn::Min(lowest, hn::BitCast(Tag<int16_t>(), values));
+  }
+  HWY_INLINE Vector<uint16_t> result() const {
+    return hn::BitCast(Tag<uint16_t>(), hn::IfThenElse(highest < splat<int16_t>(0), lowest, highest));
+  }
+};
+
+template <typename Lane>
+struct Sum {
+  Vector<Lane> sum = splat<Lane>(0);
+
+  HWY_INLINE void add(Vector<Lane> values) { sum += values; }
+  HWY_INLINE Vector<Lane> result() const { return sum; }
 };
 
 /// Of whole numbers within ±2²⁴, rounded once. Both parts of a sum within ±2⁴⁸ are exact as floats.
@@ -43,6 +76,10 @@ class SumTerms {
   SumTerms(const ls_tensor& input, const ls_tensor& output, ls_axes axes);
 
   bool exact() const { return exact_; }
+  /// Whether a sum of that many terms needs an ExactSum.
+  bool outgrows_floats(int64_t count) const {
+    return exact_ && count * (decoder_.element() == LS_I16 ? UINT16_MAX : UINT8_MAX) > (1 << 24);
+  }
   const Decoder& decoder() const { return decoder_; }
   /// For a run of the output, in place.
   void scale(float* sums, int64_t position, int64_t count) const {

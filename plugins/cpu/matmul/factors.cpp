@@ -12,11 +12,9 @@ int64_t reach_from(const ls_format& format, int32_t centre) {
   return std::max({std::abs(format.highest - centre), std::abs(format.lowest - centre), 1});
 }
 
-/// The codes from element `offset` on, counted as kit::strides does; of bf16, the bits.
-HWY_INLINE Ints load_codes(const ls_format& format, const void* data, int64_t offset) {
-  if (format.element == LS_U8) return load_widened(static_cast<const uint8_t*>(data) + offset);
-  if (format.element != LS_BIT) return load_widened(static_cast<const int16_t*>(data) + offset);
-  return hn::IfThenElse(hn::RebindMask(kInts, mask_of(load_bits(data, offset))), splat(1), splat(format.lowest));
+/// Of bf16, it gives the bits.
+HWY_INLINE Ints load_operands(const ls_format& format, const void* data, int64_t offset) {
+  return load_codes(format.element, format.lowest, data, offset);
 }
 
 int32_t sum_of_bytes(const uint8_t* bytes, int64_t count) {
@@ -98,7 +96,7 @@ void LeftRows::copy_row(const void* data, int64_t index, uint8_t* to) const {
   if (method_.operand_bits == 32) return decoder_.decode(data, index * inner, inner, reinterpret_cast<float*>(to));
   std::memset(to + pitch_ - 4, 0, 4);
   for (int64_t column = 0; column < inner; column += kLanes) {
-    const Ints operands = load_codes(format_, data, index * source_pitch_ + column) + splat(method_.left_shift);
+    const Ints operands = load_operands(format_, data, index * source_pitch_ + column) + splat(method_.left_shift);
     if (method_.operand_bits == 8) {
       store_narrowed(operands, to + column, inner - column);
     } else {
@@ -163,7 +161,7 @@ void RightPanels::pack_stretch(const void* data, int64_t offset, int64_t first_s
       for (int place = 0; place < kPerWord; ++place) {
         if (first_row + place >= method.inner) break;
         Ints operand =
-            load_codes(format, data, offset + (first_row + place) * pitch + lane) - splat(method.right_centre);
+            load_operands(format, data, offset + (first_row + place) * pitch + lane) - splat(method.right_centre);
         if (kBits == 1) operand = hn::ShiftRight<1>(operand + splat(1));
         if (kBits == 16 && method.wide) {
           operand =
