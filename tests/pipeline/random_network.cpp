@@ -29,11 +29,12 @@ std::string in_quotes(const std::string& text) { return '"' + text + '"'; }
 
 }  // namespace
 
-RandomNetwork::RandomNetwork(unsigned seed) : random_(seed) {
+RandomNetwork::RandomNetwork(unsigned seed, bool quantised) : random_(seed), quantised_(quantised) {
   Shape input{pick({1, 1, 1, 2}), pick({1, 3, 4, 16})};
   for (int axes = pick({1, 2, 2, 2, 2, 3}); axes > 0; --axes)
     input.push_back(between(axes > 2 ? 1 : 3, axes > 2 ? 3 : 9));
   results_.push_back({"x", input});
+  if (quantised) append(type("identity"));
   for (const size_t wanted = between(3, 12); results_.size() < wanted;) grow();
   const Result& second = results_[between(1, static_cast<int>(results_.size()) - 2)];
   if (between(0, 2) == 0) {
@@ -48,19 +49,38 @@ std::string RandomNetwork::text() const {
 }
 
 bool RandomNetwork::append(const std::string& keys) {
+  // A file has no format for a recurrent state, which then stays a float.
+  const auto is = [&](const char* kind) { return keys.starts_with(concatenate(R"("type": ")", kind)); };
+  if (quantised_ && (is("rnn") || is("lstm") || is("gru"))) return false;
   const std::string name = concatenate('l', results_.size());
-  const std::string layers =
-      concatenate(layers_, layers_.empty() ? "" : ",", "\n{", keys, key("name", in_quotes(name)), "}");
+  std::string layers = concatenate(layers_, layers_.empty() ? "" : ",", "\n{", keys, key("name", in_quotes(name)));
   try {
-    const std::shared_ptr<const Model> model = described(results_[0].shape, layers);
+    const std::shared_ptr<const Model> model = described(results_[0].shape, layers + "}");
     const Shape& shape = model->graph.shape(model->graph.outputs[0].value);
     if (element_count(shape) > kMostElements || shape.size() < 2) return false;
     results_.push_back({name, shape});
   } catch (const Error&) {
     return false;
   }
-  layers_ = layers;
+  if (quantised_) layers += key("format", format(results_.back().shape));
+  if (quantised_ && (is("conv") || is("dense"))) {
+    layers +=
+        key("weight_format",
+            pick({R"({"type": "int8", "fraction_bits": 7})", R"({"type": "int4", "scale": 0.125})",
+                  R"({"type": "uint8", "scale": 0.0078125, "zero": 120})", R"({"type": "binary", "scale": 0.125})"}));
+  }
+  layers_ = layers + "}";
   return true;
+}
+
+/// Scales are powers of two, so that sums are exact even where they are taken in floats.
+std::string RandomNetwork::format(const Shape& shape) {
+  std::vector<double> scales(shape[1]);
+  for (double& scale : scales) scale = pick({0.03125, 0.0625, 0.125});
+  return pick<std::string>({R"({"type": "int8", "fraction_bits": 4})",
+                            R"({"type": "uint8", "scale": 0.0625, "zero": 70})", R"({"type": "int4", "scale": 0.5})",
+                            R"({"type": "int10", "fraction_bits": 5})", R"("binary")", R"("uint1")",
+                            concatenate(R"({"type": "int8", "scale": )", json_list(scales), "}")});
 }
 
 void RandomNetwork::grow() {
@@ -122,7 +142,9 @@ std::string RandomNetwork::weighted(const Result& from) {
 }
 
 std::string RandomNetwork::joining(const Result& from) {
-  const std::string with = key("with", in_quotes(results_[between(0, static_cast<int>(results_.size()) - 1)].name));
+  const int earliest = quantised_ ? 1 : 0;
+  const std::string with =
+      key("with", in_quotes(results_[between(earliest, static_cast<int>(results_.size()) - 1)].name));
   if (between(0, 3) == 0) return type("concat") + with + key("axis", axis_of(from));
   const std::string layer = type(pick({"add", "add", "multiply", "subtract", "max", "matmul"})) + with;
   return layer + activation();

@@ -12,7 +12,8 @@ namespace layerscope::pipeline {
 /// A small description with branches, residuals, several outputs and changes of rank.
 class RandomNetwork {
  public:
-  explicit RandomNetwork(unsigned seed);
+  /// In one that is `quantised`, every result and all weights have a format, as after training with quantisation.
+  RandomNetwork(unsigned seed, bool quantised);
 
   const std::shared_ptr<const Model>& model() const { return model_; }
   std::string text() const;
@@ -31,6 +32,7 @@ class RandomNetwork {
 
   /// Returns false, and changes nothing, if the layer does not fit its inputs.
   bool append(const std::string& keys);
+  std::string format(const Shape& shape);
   void grow();
   void add_block(const Result& from);
   std::string window();
@@ -43,6 +45,7 @@ class RandomNetwork {
   int axis_of(const Result& from) { return between(1, static_cast<int>(from.shape.size()) - 1); }
 
   std::mt19937 random_;
+  bool quantised_;
   std::vector<Result> results_;
   std::string layers_;
   std::string outputs_;

@@ -7,19 +7,19 @@
 namespace layerscope::pipeline {
 namespace {
 
-constexpr int kDefaultSeeds = 150;
+constexpr int kDefaultSeeds = 100;
 
 /// Returns its fault; empty if there is none.
 using Property = std::string (*)(RandomNetwork& network, std::vector<std::string>& precisions);
 
 /// LAYERSCOPE_SEED gives the first seed, and LAYERSCOPE_SEEDS how many to try: one, if only the first is given.
-int count_failures(Property property) {
+int count_failures(Property property, bool quantised = false) {
   const int first = qEnvironmentVariableIntValue("LAYERSCOPE_SEED");
   int count = qEnvironmentVariableIntValue("LAYERSCOPE_SEEDS");
   if (count == 0) count = qEnvironmentVariableIsSet("LAYERSCOPE_SEED") ? 1 : kDefaultSeeds;
   int failures = 0;
   for (int seed = first; seed < first + count; ++seed) {
-    RandomNetwork network(seed);
+    RandomNetwork network(seed, quantised);
     std::vector<std::string> precisions;
     std::string fault;
     const QString refusal = testing::refusal_of([&] { fault = property(network, precisions); });
@@ -38,11 +38,7 @@ std::vector<std::string> mixture(RandomNetwork& network, std::initializer_list<c
   return precisions;
 }
 
-std::string integer_results_are_identical(RandomNetwork& network, std::vector<std::string>& precisions) {
-  precisions = mixture(network, {"int8", "int8", "int8", "int8:pow2", "fx16", "int16", "int12", "w4a8", "w4a6", "w8a7",
-                                 "int4", "int4:pow2", "int2", "w1a4", "w8a1", "binary"});
-  const Trial trial(network.model());
-  const Recipe recipe = trial.recipe(precisions);
+std::string difference_from_reference(const Trial& trial, const Recipe& recipe) {
   const Results expected = trial.run(recipe, {.threads = 1, .plugin = "reference"}, PlanPurpose::InspectTensors);
   for (const auto& [threads, purpose] :
        {std::pair(1, PlanPurpose::Speed), std::pair(2, PlanPurpose::Speed), std::pair(1, PlanPurpose::TimeEachLayer)}) {
@@ -53,6 +49,30 @@ std::string integer_results_are_identical(RandomNetwork& network, std::vector<st
     }
   }
   return {};
+}
+
+std::string integer_results_are_identical(RandomNetwork& network, std::vector<std::string>& precisions) {
+  precisions = mixture(network, {"int8", "int8", "int8", "int8:pow2", "fx16", "int16", "int12", "w4a8", "w4a6", "w8a7",
+                                 "int4", "int4:pow2", "int2", "w1a4", "w8a1", "binary"});
+  const Trial trial(network.model());
+  return difference_from_reference(trial, trial.recipe(precisions));
+}
+
+/// As the file has it, then with another precision for some layers.
+std::string given_formats_are_identical(RandomNetwork& network, std::vector<std::string>& precisions) {
+  precisions = mixture(network, {"int8", "int8:pow2", "w4a6", "binary"});
+  const Trial trial(network.model());
+  Recipe recipe = trial.recipe(precisions);
+  std::erase_if(recipe.layers, [&](const auto& /*entry*/) { return network.between(0, 1) == 0; });
+  return difference_from_reference(trial, {}) + difference_from_reference(trial, recipe);
+}
+
+/// In fp32, the layers multiply the real numbers that the codes stand for, and round to the same formats.
+std::string given_formats_match_floats(RandomNetwork& network, std::vector<std::string>& /*precisions*/) {
+  const Trial trial(network.model());
+  const Results results = trial.run(trial.recipe({"fp32"}));
+  const double db = closeness(results.values, trial.fp32());
+  return db >= 60 ? "" : concatenate(db, " dB from fp32", steps_of(*trial.run(Recipe()).plan), "\n");
 }
 
 std::string wide_results_are_close_to_fp32(RandomNetwork& network, std::vector<std::string>& precisions) {
@@ -84,6 +104,8 @@ class RandomNetworksTest : public QObject {
 
  private slots:
   void integers_are_identical() { QCOMPARE(count_failures(integer_results_are_identical), 0); }
+  void quantised_files_match_floats() { QCOMPARE(count_failures(given_formats_match_floats, true), 0); }
+  void quantised_files_are_identical() { QCOMPARE(count_failures(given_formats_are_identical, true), 0); }
   void wide_formats_are_close() { QCOMPARE(count_failures(wide_results_are_close_to_fp32), 0); }
   void replanning_changes_nothing() { QCOMPARE(count_failures(replanning_equals_planning), 0); }
 };

@@ -23,9 +23,8 @@ AxisTable format_table(const ls_tensor& tensor, bool reciprocal) {
 }
 
 bool has_exact_reciprocals(const ls_format& format) {
-  return kit::has_codes(format) && std::all_of(format.scale, format.scale + format.count, [](float scale) {
-           return double{1.0F / scale} * scale == 1;
-         });
+  return kit::has_codes(format) && std::all_of(format.scale, format.scale + format.count,
+                                               [](float scale) { return double{1.0F / scale} * scale == 1; });
 }
 
 /// Rows of whole words have no filling, so they can count as one.
@@ -176,7 +175,8 @@ void Encoder::encode_bits(const float* values, void* data, int64_t position, int
   auto* words = static_cast<uint32_t*>(data);
   if (lowest_ < 0) {
     return for_each_bit_row(position, count, row_length_, [=](int64_t start, int64_t bit, int64_t part, bool ends_row) {
-      write_run(words, bit, part, ends_row, [from = values + start](int64_t index) { return load(from + index) >= splat(0.0F); });
+      write_run(words, bit, part, ends_row,
+                [from = values + start](int64_t index) { return load(from + index) >= splat(0.0F); });
     });
   }
   for_each_bit_row(position, count, row_length_, [&](int64_t start, int64_t bit, int64_t part, bool ends_row) {

@@ -34,13 +34,15 @@ HWY_INLINE void reduce_vectors(const RowBand& band, int64_t column, float* to) {
     for (int index = 0; index < kVectors; ++index) results[index].add(at(position + index * kLanes));
   }
 #pragma GCC unroll 4
-  for (int index = 0; index < kVectors; ++index) store(hn::BitCast(kFloats, results[index].result()), to + column + index * kLanes);
+  for (int index = 0; index < kVectors; ++index)
+    store(hn::BitCast(kFloats, results[index].result()), to + column + index * kLanes);
 }
 
 template <ls_element kElement, bool kLargest>
 void reduce_band(const RowBand band, float* to) {
   int64_t column = 0;
-  for (; column + 3 * kLanes < band.columns; column += 4 * kLanes) reduce_vectors<kElement, kLargest, 4>(band, column, to);
+  for (; column + 3 * kLanes < band.columns; column += 4 * kLanes)
+    reduce_vectors<kElement, kLargest, 4>(band, column, to);
   for (; column + kLanes < band.columns; column += 2 * kLanes) reduce_vectors<kElement, kLargest, 2>(band, column, to);
   if (column < band.columns) reduce_vectors<kElement, kLargest, 1>(band, column, to);
 }
@@ -49,8 +51,9 @@ using BandReducer = void (*)(RowBand band, float* to);
 
 template <bool kLargest>
 BandReducer band_reducer(ls_element element) {
-  return std::array{reduce_band<LS_F32, kLargest>, reduce_band<LS_BF16, kLargest>, reduce_band<LS_F16, kLargest>,
-                    reduce_band<LS_U8, kLargest>,  reduce_band<LS_I16, kLargest>,  reduce_band<LS_BIT, kLargest>}[element];
+  return std::array{
+      reduce_band<LS_F32, kLargest>, reduce_band<LS_BF16, kLargest>, reduce_band<LS_F16, kLargest>,
+      reduce_band<LS_U8, kLargest>,  reduce_band<LS_I16, kLargest>,  reduce_band<LS_BIT, kLargest>}[element];
 }
 
 /// Streams bands of rows into partial results, and then joins those. Where a slab is one band, that is one phase.

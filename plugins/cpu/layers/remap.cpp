@@ -97,7 +97,8 @@ class RowMover : public RangeKernel {
 };
 
 bool has_fill(const Walk& walk) {
-  return std::ranges::any_of(walk, [](const WalkAxis& axis) { return std::ranges::count(axis.offsets, WalkAxis::kFill) > 0; });
+  return std::ranges::any_of(
+      walk, [](const WalkAxis& axis) { return std::ranges::count(axis.offsets, WalkAxis::kFill) > 0; });
 }
 
 /// For walks on which an outer axis is the input's innermost. It moves tiles of that axis by the innermost one.
@@ -188,7 +189,7 @@ class Transposer : public RangeKernel {
   Walk planes_in_;
   Walk planes_out_;
   int64_t base_;
-  bool copies_;  ///< elements need not pass through floats
+  bool copies_;              ///< elements need not pass through floats
   int64_t read_stride_ = 0;  ///< in the output
   int64_t tile_written_;
   int64_t tile_read_;

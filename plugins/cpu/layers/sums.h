@@ -12,7 +12,8 @@ namespace layerscope::cpu {
 
 template <typename Lane>
 struct Largest {
-  Vector<Lane> best = splat<Lane>(std::is_same_v<Lane, float> ? -std::numeric_limits<Lane>::infinity() : std::numeric_limits<Lane>::min());
+  Vector<Lane> best = splat<Lane>(std::is_same_v<Lane, float> ? -std::numeric_limits<Lane>::infinity()
+                                                              : std::numeric_limits<Lane>::min());
 
   HWY_INLINE void add(Vector<Lane> values) {
     if constexpr (std::is_same_v<Lane, float>)
