@@ -9,6 +9,7 @@ namespace layerscope::cli {
 
 /// What was typed. Each command reads its own part.
 struct Call {
+  std::vector<std::string> words;  ///< all of it
   ModelOptions model;
   bool json = false;
   std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run
@@ -16,6 +17,9 @@ struct Call {
   std::string out;
   int top = 5;
   ProfileOptions profile;
+  std::vector<std::string> reports;
+  std::string baseline;
+  std::vector<Limit> limits;
   std::string target = "core-array";
 };
 
@@ -23,12 +27,14 @@ struct Call {
 struct Output {
   std::string text;                ///< a table, or one JSON object
   std::vector<std::string> notes;  ///< for standard error
+  std::vector<std::string> missed_limits;
 };
 
 Output classify_command(const Call& call, const Progress& progress);
 Output run_command(const Call& call, const Progress& progress);
 Output evaluate_command(const Call& call, const Progress& progress);
 Output profile_command(const Call& call, const Progress& progress);
+Output plugins_command(const Call& call, const Progress& progress);
 Output report_command(const Call& call, const Progress& progress);
 Output simulate_command(const Call& call, const Progress& progress);
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kRefused = 1;
 constexpr int kWrongCall = 2;
+constexpr int kMissedLimit = 3;
 
 using Command = Output (*)(const Call&, const Progress&);
 
@@ -27,10 +28,13 @@ class Grammar {
     add_report();
     add_simulate();
     for (CLI::App* command : app_.get_subcommands({})) add_model_options(*command, call_.model);
+    add_plain_command("plugins", "Lists the plugins that loaded, and why any did not", plugins_command);
   }
 
   /// Returns the exit status.
   int run(int argc, const char* const* argv) {
+    call_.words.assign(argv, argv + argc);
+    call_.words.at(0) = app_.get_name();
     try {
       app_.parse(argc, argv);
       if (chosen_ == nullptr) throw CLI::RequiredError("A command");
@@ -43,16 +47,22 @@ class Grammar {
     const Output output = chosen_(call_, ProgressLine().callback());
     for (const std::string& note : output.notes) print_message("note: " + note);
     if (!(std::cout << output.text << std::flush)) refuse("Cannot write to standard output");
-    return 0;
+    for (const std::string& miss : output.missed_limits) print_message(miss);
+    return output.missed_limits.empty() ? 0 : kMissedLimit;
   }
 
  private:
-  CLI::App* add_command(const std::string& name, const std::string& help, Command action) {
+  CLI::App* add_plain_command(const std::string& name, const std::string& help, Command action) {
     CLI::App* command = app_.add_subcommand(name, help)->callback([this, action] { chosen_ = action; });
+    command->add_flag("--json", call_.json, "Prints one JSON object instead of a table");
+    return command;
+  }
+
+  CLI::App* add_command(const std::string& name, const std::string& help, Command action) {
+    CLI::App* command = add_plain_command(name, help, action);
     command
         ->add_option("MODEL", call_.model.model, "An .onnx file, a network description, a bundled name or a hub name")
         ->required();
-    command->add_flag("--json", call_.json, "Prints one JSON object instead of a table");
     return command;
   }
 
@@ -82,7 +92,11 @@ class Grammar {
 
   void add_report() {
     CLI::App* command = add_command("report", "Writes a profile and a simulation to a file", report_command);
-    command->add_option("--out", call_.out, "Ends in .html or .json")->type_name("FILE")->required();
+    command->add_option("--out", call_.reports, "Ends in .html, .pdf, .csv, .json or .trace.json; may be repeated")
+        ->type_name("FILE")
+        ->allow_extra_args(false)
+        ->required();
+    command->add_flag("--pictures", call_.profile.pictures, "Shows the picture of --source and its feature maps");
     add_profile_options(*command);
     add_target_option(*command);
   }
@@ -101,6 +115,18 @@ class Grammar {
         "--no-fusion", [this] { call_.profile.fuse_blocks = false; }, "Times each layer alone, not in fused blocks");
     command.add_flag_callback(
         "--no-error", [this] { call_.profile.measure_error = false; }, "Leaves out the comparison with fp32");
+    command
+        .add_option("--images", call_.profile.labelled_folder, "Scores accuracy on labelled pictures, as evaluate does")
+        ->type_name("FOLDER");
+    command.add_option("--baseline", call_.baseline, "An earlier JSON report to compare with")->type_name("FILE");
+    for (const bool is_maximum : {true, false}) {
+      const std::string help = is_maximum ? "Exits with 3 above this, such as median_ms=5 or slowdown=10"
+                                          : "Exits with 3 below this, such as sqnr_db=20 or top1=75";
+      add_text_option(
+          command, is_maximum ? "--max" : "--min", "FIGURE=X", help,
+          [this, is_maximum](const std::string& text) { call_.limits.push_back(parse_limit(text, is_maximum)); })
+          ->take_all();
+    }
   }
 
   void add_target_option(CLI::App& command) {

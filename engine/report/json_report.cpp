@@ -1,7 +1,8 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "engine/platform/urls.h"
+#include "engine/graph/error.h"
+#include "engine/platform/files.h"
+#include "engine/report/json_text.h"
 #include "engine/report/report.h"
 #include "engine/report/totals.h"
 #include "engine/simulate/simulation_json.h"
@@ -12,6 +13,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kReportVersion = 1;
+constexpr const char* kReportFormat = "layerscope-report";
+constexpr uintmax_t kLargestReportBytes = 64 << 20;
 
 template <typename Items, typename Convert>
 Json array_of(const Items& items, Convert convert) {
@@ -59,25 +62,38 @@ Json heading(const char* format) {
   return {{"format", format}, {"version", kReportVersion}, {"layerscope", LAYERSCOPE_VERSION}};
 }
 
-void remove_credentials(Json& json) {
-  if (json.is_string()) json = without_credentials(json.get_ref<const std::string&>());
-  if (!json.is_structured()) return;
-  for (Json& part : json) remove_credentials(part);
+Json accuracy_json(const ReportedAccuracy& scores) {
+  return {{"folder", scores.folder},
+          {"images", scores.images},
+          {"top1", scores.top1},
+          {"top5", scores.top5},
+          {"agreement", scores.agreement},
+          {"baseline_top1", scores.baseline_top1},
+          {"top1_drop", scores.baseline_top1 - scores.top1}};
 }
 
-/// Names come from users' files, which need not be UTF-8.
-std::string json_text(Json json) {
-  remove_credentials(json);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+Json baseline_json(const RunSummary& baseline, const Latency& now) {
+  Json object{{"name", baseline.name}, {"conditions", baseline.conditions}, {"figures", baseline.figures}};
+  const double before_ms = baseline.figure("median_ms").value_or(0);
+  if (before_ms > 0 && now.runs > 0) object["slowdown"] = 100 * (now.median_ms / before_ms - 1);
+  return object;
 }
 
-}  // namespace
+Json outcome_json(const LimitOutcome& outcome) {
+  return {{"figure", outcome.limit.figure->key},
+          {outcome.limit.is_maximum ? "max" : "min", outcome.limit.bound},
+          {"value", outcome.value ? Json(*outcome.value) : Json()},
+          {"met", outcome.is_met()}};
+}
 
-std::string to_json(const Report& report) {
-  Json json = heading("layerscope-report");
+/// All but the limits, which are checked against it.
+Json report_json(const Report& report) {
+  Json json = heading(kReportFormat);
   json.update({
       {"created", report.created},
       {"model", report.model},
+      {"precision", report.precision},
+      {"command", report.command},
       {"input_shapes", report.input_shapes},
       {"notes", report.notes},
       {"source", report.source},
@@ -98,6 +114,67 @@ std::string to_json(const Report& report) {
   json["layers"] = array_of(report.layers, row_json);
   json["steps"] = array_of(report.steps, row_json);
   if (report.simulation) json["simulation"] = with_simulation(Json::object(), *report.simulation);
+  if (report.accuracy) json["accuracy"] = accuracy_json(*report.accuracy);
+  if (report.baseline) json["baseline"] = baseline_json(*report.baseline, report.latency);
+  return json;
+}
+
+RunSummary summary_of_json(const Json& json) {
+  const auto text = [](const Json& object, const char* key) { return object.at(key).get<std::string>(); };
+  const Json& machine = json.at("machine");
+  Report ran_on;
+  ran_on.processor = text(machine, "processor");
+  ran_on.instruction_set = text(machine, "instruction_set");
+  ran_on.threads = json.at("threads").get<int>();
+  RunSummary summary{
+      concatenate(text(json, "model"), " at ", text(json, "precision"), ", from ", text(json, "created")),
+      conditions_of(ran_on)};
+  for (const Figure& figure : all_figures()) {
+    const Json::json_pointer place(figure.json_pointer);
+    if (json.contains(place) && !json.at(place).is_null()) {
+      summary.figures.emplace(figure.key, json.at(place).get<double>());
+    }
+  }
+  if (json.value("exact", false)) summary.figures["sqnr_db"] = INFINITY;
+  if (json.at("runs") == 0)
+    std::erase_if(summary.figures, [](const auto& entry) { return entry.first.ends_with("_ms"); });
+  for (const Json& row : json.at("layers"))
+    summary.row_median_ms[text(row, "name")] = row.at("median_ms").get<double>();
+  return summary;
+}
+
+}  // namespace
+
+RunSummary summary_of(const Report& report) { return summary_of_json(report_json(report)); }
+
+RunSummary read_summary(const std::filesystem::path& path) {
+  const Json json = Json::parse(read_file(path, kLargestReportBytes), nullptr, false);
+  try {
+    if (!json.is_object() || json.value("format", "") != kReportFormat) {
+      refuse(path.string(), " is no JSON report. `report --out FILE.json` writes one");
+    }
+    if (const int version = json.at("version").get<int>(); version > kReportVersion) {
+      refuse(path.string(), " has version ", version, ", and this Layerscope reads reports up to version ",
+             kReportVersion);
+    }
+    return summary_of_json(json);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    refuse("The report ", path.string(), " is damaged:", cause.substr(cause.find(']') + 1));
+  }
+}
+
+std::vector<LimitOutcome> limit_outcomes(const Report& report) {
+  std::vector<LimitOutcome> outcomes;
+  if (report.limits.empty()) return outcomes;
+  const RunSummary summary = summary_of(report);
+  for (const Limit& limit : report.limits) outcomes.push_back({limit, summary.figure(limit.figure->key)});
+  return outcomes;
+}
+
+std::string to_json(const Report& report) {
+  Json json = report_json(report);
+  if (!report.limits.empty()) json["limits"] = array_of(limit_outcomes(report), outcome_json);
   return json_text(std::move(json));
 }
 

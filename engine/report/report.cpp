@@ -3,20 +3,37 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <ctime>
 
 #include "engine/graph/error.h"
 #include "engine/platform/files.h"
 #include "engine/platform/machine.h"
+#include "engine/report/content/sections.h"
+#include "engine/report/precision_summary.h"
 
 namespace layerscope {
 namespace {
 
-std::string ending_of(const std::filesystem::path& path) {
-  std::string ending = path.extension().string();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return ending;
+/// An ending comes before those that it ends in.
+constexpr std::array kFormats{
+    ReportFormat{".html", "Web page", to_html, true},
+    ReportFormat{".pdf", "PDF", to_pdf, true},
+    ReportFormat{".csv", "Layer table", to_csv},
+    ReportFormat{".trace.json", "Trace for Perfetto", [](const Report& report) { return to_trace(report) + '\n'; }},
+    ReportFormat{".json", "JSON", [](const Report& report) { return to_json(report) + '\n'; }},
+};
+
+/// Interruptions fall on other steps in each run, so they show in the total's median but not in the steps'.
+bool looks_disturbed(const Timings& timings) {
+  constexpr int kFewestRuns = 10;
+  constexpr double kShortestMs = 0.5;
+  double steps_ms = 0;
+  for (const Latency& step : timings.steps) steps_ms += step.median_ms;
+  const Latency& total = timings.total;
+  return total.runs >= kFewestRuns && total.median_ms > kShortestMs &&
+         (total.median_ms > 1.25 * steps_ms || total.p95_ms > 2 * total.median_ms);
 }
 
 }  // namespace
@@ -24,6 +41,7 @@ std::string ending_of(const std::filesystem::path& path) {
 Report make_report(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
   const Model& model = *plan.model;
   Report report{.model = model.name,
+                .precision = precision_summary(model.graph, plan.recipe),
                 .notes = model.notes,
                 .created = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                 .processor = processor_name(),
@@ -36,19 +54,47 @@ Report make_report(const Plan& plan, const Timings& timings, std::span<const dou
                 .steps = step_rows(plan, timings, sqnr_db)};
   for (const Port& input : model.graph.inputs) report.input_shapes.push_back(model.graph.shape(input.value));
   if (plan.recipe.calibration) report.calibration = plan.recipe.calibration->source;
+  if (looks_disturbed(timings)) {
+    report.notes.emplace_back("The times vary widely; something else was probably using the processor.");
+  }
   return report;
 }
 
-void check_report_path(const std::filesystem::path& path) {
-  const std::string ending = ending_of(path);
-  if (ending != ".html" && ending != ".htm" && ending != ".json") {
-    refuse("Cannot write a report to ", path.string(), ": its name must end in .html or .json");
+std::string conditions_of(const Report& report) {
+  return fmt::format("{}, {}{}{} thread{}", report.processor, report.instruction_set,
+                     report.instruction_set.empty() ? "" : ", ", report.threads, report.threads == 1 ? "" : "s");
+}
+
+std::optional<double> baseline_median_ms(const Report& report, const Row& row) {
+  if (!report.baseline) return std::nullopt;
+  const auto found = report.baseline->row_median_ms.find(row.name);
+  if (found == report.baseline->row_median_ms.end() || found->second <= 0) return std::nullopt;
+  return found->second;
+}
+
+std::string to_html(const Report& report) { return document::to_html(content::document_of(report)); }
+
+std::string to_pdf(const Report& report) { return document::to_pdf(content::document_of(report)); }
+
+std::span<const ReportFormat> report_formats() { return kFormats; }
+
+const ReportFormat& check_report_path(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), unreadable)) {
+    refuse("Cannot write ", path.string(), ": there is no folder ", path.parent_path().string());
   }
+  std::string name = path.filename().string();
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  std::string endings;
+  for (const ReportFormat& format : kFormats) {
+    if (name.ends_with(format.ending)) return format;
+    endings += concatenate(endings.empty() ? "" : &format == &kFormats.back() ? " or " : ", ", format.ending);
+  }
+  refuse("Cannot write a report to ", path.string(), ": its name must end in ", endings);
 }
 
 void write_report(const Report& report, const std::filesystem::path& path) {
-  check_report_path(path);
-  write_file(path, ending_of(path) == ".json" ? to_json(report) + '\n' : to_html(report));
+  write_file(path, check_report_path(path).write(report));
 }
 
 }  // namespace layerscope

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/report/figures.h"
+#include "engine/report/picture.h"
 #include "engine/report/rows.h"
 #include "engine/simulate/simulation.h"
 
@@ -17,9 +19,20 @@ struct ReportedClass {
   double score = 0;  ///< a probability
 };
 
-/// Everything that a report shows. It holds no pictures, and writing it removes credentials from URLs.
+/// Shares are in percent.
+struct ReportedAccuracy {
+  std::string folder;
+  int images = 0;
+  double top1 = 0;
+  double top5 = 0;
+  double agreement = 0;
+  double baseline_top1 = 0;  ///< of the model as its file has it
+};
+
+/// Everything that a report shows. Writing it removes credentials from URLs.
 struct Report {
   std::string model;
+  std::string precision;  ///< a summary
   std::vector<Shape> input_shapes;
   std::vector<std::string> notes;
   std::string calibration;  ///< where activation ranges came from; empty if there are none
@@ -40,22 +53,49 @@ struct Report {
   std::vector<ReportedClass> top;
   std::optional<double> output_sqnr_db;  ///< of the network's output against fp32
   std::optional<Simulation> simulation;
+  std::optional<ReportedAccuracy> accuracy;
+  std::optional<RunSummary> baseline;
+  std::vector<Limit> limits;
+  std::vector<ReportPicture> pictures;  ///< users' own, and maps made from them, only with their consent
+  std::string command;                  ///< that repeats the run
 };
 
 /// `sqnr_db` is as for layer_rows().
 Report make_report(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db = {});
 
-/// One JSON object; docs/reports.md lists its keys. Utilisation is in percent there.
+/// "AMD EPYC, avx512, 2 threads".
+std::string conditions_of(const Report& report);
+
+RunSummary summary_of(const Report& report);
+/// Of a JSON report.
+RunSummary read_summary(const std::filesystem::path& path);
+
+/// Nothing if the baseline did not time that row.
+std::optional<double> baseline_median_ms(const Report& report, const Row& row);
+
+std::vector<LimitOutcome> limit_outcomes(const Report& report);
+
+// docs/reports.md describes the formats.
 std::string to_json(const Report& report);
 std::string to_json(const Simulation& simulation);
-
-/// One page that needs no other file, script or network.
 std::string to_html(const Report& report);
+std::string to_pdf(const Report& report);
+std::string to_csv(const Report& report);
+std::string to_trace(const Report& report);
 
-/// Refuses a name that does not end in `.html`, `.htm` or `.json`. Call it before measuring, to refuse early.
-void check_report_path(const std::filesystem::path& path);
+struct ReportFormat {
+  std::string_view ending;
+  std::string_view title;
+  std::string (*write)(const Report&);
+  bool shows_pictures = false;
+};
 
-/// Writes the format that the file's ending names.
+std::span<const ReportFormat> report_formats();
+
+/// Refuses an ending that names no format, and a folder that is missing. Call it before measuring, to refuse early.
+const ReportFormat& check_report_path(const std::filesystem::path& path);
+
+/// Replaces the file in one step with the format that its ending names.
 void write_report(const Report& report, const std::filesystem::path& path);
 
 }  // namespace layerscope

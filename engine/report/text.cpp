@@ -1,8 +1,13 @@
 #include "engine/report/text.h"
 
 #include <fmt/core.h>
+#include <glib.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "engine/platform/urls.h"
+#include "engine/report/owned.h"
 
 namespace layerscope {
 namespace {
@@ -37,5 +42,33 @@ std::string sqnr_text(double sqnr_db) {
 }
 
 std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string shown_text(std::string_view text) {
+  std::string line = without_credentials(text);
+  std::ranges::replace_if(
+      line, [](char letter) { return g_ascii_iscntrl(letter); }, ' ');
+  return Owned<char, g_free>(g_utf8_make_valid(line.c_str(), -1)).get();
+}
+
+std::string spreadsheet_text(std::string text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  if (first != std::string::npos && first == text.find_first_of("=+-@")) text.insert(0, "'");
+  return text;
+}
+
+std::string command_text(std::span<const std::string> words) {
+  const auto is_plain = [](char letter) {
+    return g_ascii_isalnum(letter) || std::string_view("_-+=.,:/@%").find(letter) != std::string_view::npos;
+  };
+  std::string command;
+  for (const std::string& typed : words) {
+    const std::string word = without_credentials(typed);
+    if (!command.empty()) command += ' ';
+    command += !word.empty() && std::ranges::all_of(word, is_plain)
+                   ? word
+                   : Owned<char, g_free>(g_shell_quote(word.c_str())).get();
+  }
+  return command;
+}
 
 }  // namespace layerscope

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 
 /// How figures read in reports, tables and the window.
 namespace layerscope {
@@ -16,5 +18,12 @@ std::string milliseconds_text(double milliseconds);
 std::string sqnr_text(double sqnr_db);
 /// "57.0%" for 0.57.
 std::string percent_text(double share);
+
+/// Users' text as a report shows it: valid UTF-8 on one line, without the credentials of URLs.
+std::string shown_text(std::string_view text);
+/// With an apostrophe before what a spreadsheet would take for a formula.
+std::string spreadsheet_text(std::string text);
+/// The words as a POSIX shell reads them back, without the credentials of URLs.
+std::string command_text(std::span<const std::string> words);
 
 }  // namespace layerscope

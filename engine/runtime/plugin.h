@@ -3,6 +3,7 @@
 #include <layerscope/plugin.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,17 @@ class Plugin {
   std::string instruction_set_;
 };
 
-/// Every installed plugin that this processor can run, fastest first.
+struct PluginFile {
+  std::filesystem::path path;
+  std::optional<Plugin> plugin;
+  std::string refusal;  ///< why there is none
+};
+
+/// Every library in the installation's plugin folder, in the order of installed_plugins().
+std::vector<PluginFile> plugin_files();
+
+/// Every installed plugin that this processor can run: the builds of `cpu`, fastest first, then any others, then
+/// `reference`. Refuses a broken `cpu` or `reference`; others that are broken are left out.
 std::vector<Plugin> installed_plugins();
 
 /// The plugins that a planner asks, in order. Empty arguments take the fastest; unknown ones are refused.

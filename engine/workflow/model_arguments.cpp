@@ -52,20 +52,6 @@ void bind_shape(InputBinding& binding, const std::string& text) {
   binding.shapes[text.substr(0, equals)] = shape;
 }
 
-/// An option whose text `take` reads. What that refuses counts as a wrong call.
-CLI::Option* add_text_option(CLI::App& command, const std::string& name, const std::string& value_name,
-                             const std::string& help, const std::function<void(const std::string&)>& take) {
-  const auto take_all = [name, take](const CLI::results_t& texts) {
-    try {
-      std::ranges::for_each(texts, take);
-    } catch (const Error& error) {
-      throw CLI::ValidationError(name, error.what());
-    }
-    return true;
-  };
-  return command.add_option(name, take_all, help)->type_name(value_name);
-}
-
 void add_path_option(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
                      std::filesystem::path& path) {
   add_text_option(command, name, value_name, help, [&path](const std::string& text) {
@@ -151,6 +137,19 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
 }
 
 }  // namespace
+
+CLI::Option* add_text_option(CLI::App& command, const std::string& name, const std::string& value_name,
+                             const std::string& help, const std::function<void(const std::string&)>& take) {
+  const auto take_all = [name, take](const CLI::results_t& texts) {
+    try {
+      std::ranges::for_each(texts, take);
+    } catch (const Error& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+    return true;
+  };
+  return command.add_option(name, take_all, help)->type_name(value_name);
+}
 
 void add_model_options(CLI::App& command, ModelOptions& options) {
   const std::string callers_group = command.option_defaults()->get_group();

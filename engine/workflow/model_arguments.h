@@ -1,15 +1,22 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/workflow/model_options.h"
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace layerscope {
 
 /// Declares `--precision`, `--recipe` and the other model options; parsing fills `options`. The caller declares the
 /// positional MODEL, which the window does not require.
 void add_model_options(CLI::App& command, ModelOptions& options);
+
+/// An option whose text `take` reads. What that refuses counts as a wrong call.
+CLI::Option* add_text_option(CLI::App& command, const std::string& name, const std::string& value_name,
+                             const std::string& help, const std::function<void(const std::string&)>& take);
 
 }  // namespace layerscope

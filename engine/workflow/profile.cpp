@@ -7,8 +7,10 @@
 #include "engine/simulate/simulate.h"
 #include "engine/vision/preprocess.h"
 #include "engine/vision/sampling.h"
+#include "engine/workflow/evaluate.h"
 #include "engine/workflow/layer_error.h"
 #include "engine/workflow/ranking.h"
+#include "engine/workflow/report_pictures.h"
 #include "engine/workflow/samples.h"
 
 namespace layerscope {
@@ -26,17 +28,25 @@ struct RunBudget {
 constexpr RunBudget kWarmUp{.fewest = 2, .most = 50, .milliseconds = 200};
 constexpr RunBudget kDefaultRuns{.fewest = 5, .most = 100, .milliseconds = 3000};
 
-/// Fills the executor's inputs and says with what.
-std::string feed(const Model& model, const std::string& source, Executor& executor) {
+struct ProfiledInput {
+  std::string source;
+  std::optional<Frame> frame;
+};
+
+/// Fills the executor's inputs.
+ProfiledInput feed(const Model& model, const std::string& source, Executor& executor) {
   if (source.empty() && !picture_input(model)) {
     for (size_t index = 0; index < model.graph.inputs.size(); ++index) {
       fill_with_noise(model.graph.inputs[index].type, executor.input(index), index);
     }
-    return "seeded noise";
+    return {"seeded noise"};
   }
   const ImageInput input = require_picture_input(model);
-  const auto write = [&](const Frame& frame) { preprocess(frame, model.preprocessing, input, executor.input()); };
-  return sample_frames(source.empty() ? bundled_samples_for(model) : source, 1, write);
+  Frame picture;
+  const auto keep = [&](const Frame& frame) { picture = frame; };
+  std::string description = sample_frames(source.empty() ? bundled_samples_for(model) : source, 1, keep);
+  preprocess(picture, model.preprocessing, input, executor.input());
+  return {std::move(description), std::move(picture)};
 }
 
 /// Each timed run is `repeats` runs of the executor.
@@ -76,6 +86,15 @@ ErrorAgainstFile measure_error(Planner& planner, const Setup& setup, Executor& f
   return {layer_sqnr_db(exact, approximate), sqnr_db(exact.output(), approximate.output())};
 }
 
+void add_accuracy(Report& report, const Setup& setup, const EngineOptions& engine, const std::string& folder,
+                  const Progress& progress) {
+  const Evaluation scores = evaluate(setup, engine, folder, progress);
+  report.accuracy = {folder, scores.images, scores.top1, scores.top5, scores.agreement, scores.baseline_top1};
+  if (!scores.unreadable.empty()) {
+    report.notes.push_back(concatenate("Unreadable files left out of the accuracy: ", scores.unreadable.size()));
+  }
+}
+
 void count_repeats(Report& report, int64_t repeats, int64_t own_batch) {
   for (std::vector<Row>* rows : {&report.layers, &report.steps}) {
     for (Row& row : *rows) row.macs *= repeats;
@@ -91,7 +110,7 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   const Model& model = *setup.model;
   Planner planner(setup.model, engine);
   Executor executor(planner.plan(setup.recipe, options.fuse_blocks ? PlanPurpose::Speed : PlanPurpose::TimeEachLayer));
-  const std::string source = feed(model, options.source, executor);
+  const ProfiledInput input = feed(model, options.source, executor);
 
   const int64_t own_batch = batch_size(model);
   const int64_t repeats = model.free_batch ? 1 : (options.batch + own_batch - 1) / own_batch;
@@ -104,12 +123,14 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
 
   Report report = make_report(executor.plan(), timings, error.layers_db);
   report.method = concatenate(timings.total.runs, " runs after ", warm_up.total.runs, " warm-up runs");
-  report.source = source;
+  report.source = input.source;
   report.output_sqnr_db = error.output_db;
   for (const ClassScore& entry : top_classes(model, executor.output())) {
     report.top.push_back({entry.index, entry.label, entry.score});
   }
   if (options.target) report.simulation = simulate(executor.plan(), *options.target);
+  if (options.pictures && input.frame) report.pictures = report_pictures(setup, engine, *input.frame);
+  if (!options.labelled_folder.empty()) add_accuracy(report, setup, engine, options.labelled_folder, progress);
   if (repeats > 1) count_repeats(report, repeats, own_batch);
   return report;
 }

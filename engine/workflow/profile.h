@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/report/report.h"
-#include "engine/simulate/target.h"
+#include "engine/simulate/core_array.h"
 #include "engine/workflow/setup.h"
 
 namespace layerscope {
@@ -17,8 +17,10 @@ struct ProfileOptions {
   int64_t batch = 1;
   bool fuse_blocks = true;
   bool measure_error = true;
-  std::string source;  ///< a picture, folder or video that gives the input; empty takes a bundled sample or noise
-  std::optional<Target> target;
+  bool pictures = false;  ///< puts the input picture and its feature maps into the report
+  std::string source;     ///< a picture, folder or video that gives the input; empty takes a bundled sample or noise
+  std::string labelled_folder;  ///< pictures to score accuracy on; empty for none
+  std::optional<CoreArray> target;
 };
 
 /// Times the network from float input to float output after a warm-up, then compares its layers with fp32.

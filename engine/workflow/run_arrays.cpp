@@ -18,7 +18,7 @@ std::string list_inputs(const Graph& graph) {
 }
 
 std::vector<Tensor> in_port_order(const Graph& graph, std::vector<NamedArray> arrays) {
-  std::ranges::stable_partition(arrays, [](const NamedArray& array) { return !array.name.empty(); });
+  std::stable_partition(arrays.begin(), arrays.end(), [](const NamedArray& array) { return !array.name.empty(); });
   std::vector<Tensor> ordered(graph.inputs.size());
   std::vector<bool> filled(graph.inputs.size());
   const auto first_unfilled = [&] { return std::find(filled.begin(), filled.end(), false) - filled.begin(); };

@@ -14,7 +14,7 @@ namespace layerscope::testing {
 QJsonValue Reply::json() const { return QJsonDocument::fromJson(out.toUtf8()).object(); }
 
 QJsonValue Reply::layer(const QString& name) const {
-  for (const QJsonValue entry : json()["layers"].toArray()) {
+  for (QJsonValue entry : json()["layers"].toArray()) {
     if (entry["name"] == name) return entry;
   }
   return {};
@@ -45,7 +45,7 @@ Reply Desk::call(const QString& arguments) const {
   QProcess process;
   process.setProcessEnvironment(environment);
   process.setWorkingDirectory(folder_.path());
-  process.start(QCoreApplication::applicationDirPath() + "/layerscope-cli", QProcess::splitCommand(arguments));
+  process.start(program, QProcess::splitCommand(arguments));
   const bool exited = process.waitForFinished(kLongestCallMs) && process.exitStatus() == QProcess::NormalExit;
   return {exited ? process.exitCode() : -1, QString::fromUtf8(process.readAllStandardOutput()),
           QString::fromUtf8(process.readAllStandardError())};

@@ -36,6 +36,8 @@ class Desk {
   static constexpr Colour kGreen{0, 255, 0};
   static constexpr Colour kBlue{0, 0, 255};
 
+  QString program = QCoreApplication::applicationDirPath() + "/layerscope-cli";
+
   Desk();
 
   /// `arguments` are separated by spaces.

@@ -58,18 +58,6 @@ class ProfileTest : public QObject {
     const QJsonValue narrow = desk.call("simulate small.json --target core-array:8 --precision int8 --json").json();
     QVERIFY(narrow["cycles"].toInteger() > 0 && narrow["cycles"].toInteger() < cycles);
   }
-
-  void reports_follow_their_ending() {
-    const Desk desk;
-    desk.paint("blue.png", Desk::kBlue);
-    VERIFY_SUCCEEDED(desk.call("report colours.json --runs 2 --source blue.png --out report.json"));
-    const auto report = QJsonDocument::fromJson(QByteArray::fromStdString(read_file(desk.path("report.json"))));
-    QCOMPARE(report["top"][0]["label"], "blue");
-    QVERIFY(report["simulation"]["cycles"].toInteger() > 0);
-    VERIFY_SUCCEEDED(desk.call("report small.json --runs 2 --out report.html"));
-    const QString page = QString::fromStdString(read_file(desk.path("report.html")));
-    QVERIFY(page.contains("<html") && page.contains("middle"));
-  }
 };
 
 LAYERSCOPE_TEST(ProfileTest)

@@ -37,8 +37,8 @@ class RunTest : public QObject {
         {"type": "reshape", "name": "row", "shape": [1, 6]}, {"type": "reshape", "name": "bare", "shape": [3, 2]}]})");
     const Tensor input = desk.write_noise("x.npy", {4, 2, 3});
     VERIFY_SUCCEEDED(desk.call("run flat.json --input x.npy --out out"));
-    QVERIFY(desk.read_array("out/0.npy") == Tensor({4, 6}, input.values));
-    QVERIFY(desk.read_array("out/1.npy") == Tensor({4, 3, 2}, input.values));
+    QVERIFY(desk.read_array("out/0.npy") == (Tensor{{4, 6}, input.values}));
+    QVERIFY(desk.read_array("out/1.npy") == (Tensor{{4, 3, 2}, input.values}));
   }
 
   void matches_arrays_to_inputs_by_name_then_by_order() {
@@ -49,7 +49,7 @@ class RunTest : public QObject {
     write_npy(desk.path("n=2.npy"), {{1, 2}, {-1, 2}}, DataType::Int64);
     for (const QString inputs : {"b=n=2.npy a=big.npy", "big.npy n=2.npy", "n=2.npy --input a=big.npy"}) {
       VERIFY_SUCCEEDED(desk.call("run difference.json --out out --input " + inputs));
-      QVERIFY(desk.read_array("out/0.npy") == Tensor({1, 2}, {201, 98}));
+      QVERIFY(desk.read_array("out/0.npy") == (Tensor{{1, 2}, {201, 98}}));
     }
     VERIFY_FAILED(desk.call("run difference.json --out out --input a=big.npy"), 1, "No array is given for input 'b'");
     VERIFY_FAILED(desk.call("run difference.json --out out --input c=big.npy"), 1, "no input 'c'");

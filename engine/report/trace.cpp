@@ -1,0 +1,84 @@
+#include <cmath>
+
+#include "engine/report/json_text.h"
+#include "engine/report/report.h"
+
+namespace layerscope {
+namespace {
+
+using TraceJson = nlohmann::ordered_json;
+
+constexpr int kTraceVersion = 1;
+constexpr double kNanosecondsPerMicrosecond = 1000;
+
+/// A process of the trace, whose slices follow each other from time zero.
+class Track {
+ public:
+  Track(TraceJson& events, int process, const std::string& title, const std::string& subtitle)
+      : events_(events), process_(process) {
+    name("process_name", title);
+    name("thread_name", subtitle);
+  }
+
+  void add(const std::string& name, const std::string& category, double milliseconds, TraceJson details) {
+    // Viewers round to nanoseconds, and would take slices that then overlap for nested ones.
+    const double start = std::round(1e6 * elapsed_ms_);
+    elapsed_ms_ += milliseconds;
+    const double duration = std::round(1e6 * elapsed_ms_) - start;
+    if (duration <= 0) return;
+    events_.push_back({{"name", name},
+                       {"cat", category},
+                       {"ph", "X"},
+                       {"ts", start / kNanosecondsPerMicrosecond},
+                       {"dur", duration / kNanosecondsPerMicrosecond},
+                       {"pid", process_},
+                       {"tid", process_},
+                       {"args", std::move(details)}});
+  }
+
+ private:
+  void name(const char* what, const std::string& text) {
+    events_.push_back({{"name", what}, {"ph", "M"}, {"pid", process_}, {"tid", process_}, {"args", {{"name", text}}}});
+  }
+
+  TraceJson& events_;
+  int process_;
+  double elapsed_ms_ = 0;
+};
+
+void add_measured(const Report& report, TraceJson& events) {
+  Track track(events, 1, "Measured: " + conditions_of(report), "Each kernel call's median, end to end");
+  for (const Row& row : report.steps) {
+    track.add(row.name, row.kind, row.latency.median_ms,
+              {{"precision", row.precision},
+               {"kernel", row.kernel},
+               {"sources", row.sources},
+               {"macs", row.macs},
+               {"p95_ms", row.latency.p95_ms}});
+  }
+}
+
+void add_simulated(const Simulation& simulation, TraceJson& events) {
+  Track track(events, 2, "Simulated: " + simulation.target, "Each layer's estimate, end to end");
+  const double cycle_ms = simulation.milliseconds / static_cast<double>(std::max<int64_t>(simulation.cycles, 1));
+  for (const SimulatedLayer& layer : simulation.layers) {
+    track.add(layer.name, std::string(to_string(layer.bound_by())), cycle_ms * static_cast<double>(layer.cycles),
+              {{"cycles", layer.cycles}, {"utilization", 100 * layer.utilization}});
+  }
+}
+
+}  // namespace
+
+std::string to_trace(const Report& report) {
+  TraceJson events = TraceJson::array();
+  add_measured(report, events);
+  if (report.simulation) add_simulated(*report.simulation, events);
+  const TraceJson about{{"format", "layerscope-trace"},
+                        {"version", kTraceVersion},
+                        {"model", report.model},
+                        {"created", report.created},
+                        {"method", report.method}};
+  return json_text({{"traceEvents", std::move(events)}, {"displayTimeUnit", "ms"}, {"otherData", about}});
+}
+
+}  // namespace layerscope
