@@ -1,4 +1,5 @@
 #include "cli/profile_summary.h"
+#include "engine/simulate/target_file.h"
 
 namespace layerscope::cli {
 namespace {
@@ -24,7 +25,7 @@ Output report_command(const Call& call, const Progress& progress) {
     refuse_to_replace_an_input(call, path);
   }
   ProfileOptions options = call.profile;
-  options.target = parse_target(call.target);
+  options.target = open_target(call.target);
   options.pictures = shows_pictures && (options.pictures || options.source.empty());
   const auto [setup, report] = measure(call, options, progress);
 

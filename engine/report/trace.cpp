@@ -11,11 +11,11 @@ using TraceJson = nlohmann::ordered_json;
 constexpr int kTraceVersion = 1;
 constexpr double kNanosecondsPerMicrosecond = 1000;
 
-/// A process of the trace, whose slices follow each other from time zero.
+/// A thread of one of the trace's processes, whose slices follow each other from time zero.
 class Track {
  public:
-  Track(TraceJson& events, int process, const std::string& title, const std::string& subtitle)
-      : events_(events), process_(process) {
+  Track(TraceJson& events, int process, int thread, const std::string& title, const std::string& subtitle)
+      : events_(events), process_(process), thread_(thread) {
     name("process_name", title);
     name("thread_name", subtitle);
   }
@@ -32,22 +32,23 @@ class Track {
                        {"ts", start / kNanosecondsPerMicrosecond},
                        {"dur", duration / kNanosecondsPerMicrosecond},
                        {"pid", process_},
-                       {"tid", process_},
+                       {"tid", thread_},
                        {"args", std::move(details)}});
   }
 
  private:
   void name(const char* what, const std::string& text) {
-    events_.push_back({{"name", what}, {"ph", "M"}, {"pid", process_}, {"tid", process_}, {"args", {{"name", text}}}});
+    events_.push_back({{"name", what}, {"ph", "M"}, {"pid", process_}, {"tid", thread_}, {"args", {{"name", text}}}});
   }
 
   TraceJson& events_;
   int process_;
+  int thread_;
   double elapsed_ms_ = 0;
 };
 
 void add_measured(const Report& report, TraceJson& events) {
-  Track track(events, 1, "Measured: " + conditions_of(report), "Each kernel call's median, end to end");
+  Track track(events, 1, 1, "Measured: " + conditions_of(report), "Each kernel call's median, end to end");
   for (const Row& row : report.steps) {
     track.add(row.name, row.kind, row.latency.median_ms,
               {{"precision", row.precision},
@@ -59,11 +60,23 @@ void add_measured(const Report& report, TraceJson& events) {
 }
 
 void add_simulated(const Simulation& simulation, TraceJson& events) {
-  Track track(events, 2, "Simulated: " + simulation.target, "Each layer's estimate, end to end");
+  const std::string title = "Simulated: " + to_string(simulation.target);
   const double cycle_ms = simulation.milliseconds / static_cast<double>(std::max<int64_t>(simulation.cycles, 1));
-  for (const SimulatedLayer& layer : simulation.layers) {
-    track.add(layer.name, std::string(to_string(layer.bound_by())), cycle_ms * static_cast<double>(layer.cycles),
+  const auto add = [&](Track& track, const SimulatedLayer& layer) {
+    track.add(layer.name, std::string(to_string(layer.bound)), cycle_ms * static_cast<double>(layer.cycles),
               {{"cycles", layer.cycles}, {"utilization", 100 * layer.utilization}});
+  };
+  int thread = 2;
+  if (!simulation.build) {
+    Track track(events, 2, thread, title, "Each layer's estimate, end to end");
+    for (const SimulatedLayer& layer : simulation.layers) add(track, layer);
+    return;
+  }
+  // The stages of an FPGA pipeline all work at once.
+  for (const SimulatedLayer& layer : simulation.layers) {
+    if (layer.cycles == 0) continue;
+    Track stage(events, 2, thread++, title, layer.name);
+    add(stage, layer);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/report/report.h"
-#include "engine/simulate/core_array.h"
+#include "engine/simulate/target.h"
 #include "engine/workflow/setup.h"
 
 namespace layerscope {
@@ -20,7 +20,7 @@ struct ProfileOptions {
   bool pictures = false;  ///< puts the input picture and its feature maps into the report
   std::string source;     ///< a picture, folder or video that gives the input; empty takes a bundled sample or noise
   std::string labelled_folder;  ///< pictures to score accuracy on; empty for none
-  std::optional<CoreArray> target;
+  std::optional<Target> target;
 };
 
 /// Times the network from float input to float output after a warm-up, then compares its layers with fp32.

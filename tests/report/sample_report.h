@@ -26,7 +26,7 @@ inline Report fused_report() {
   const Plan plan = fused_plan();
   Report report = make_report(plan, fused_timings(), std::vector<double>{INFINITY, 31.25, NAN});
   report.top = {{3, "tabby", 0.75}};
-  report.simulation = simulate(plan, core_array(8));
+  report.simulation = simulate(plan, {.design = CoreArray{.side = 8}});
   return report;
 }
 

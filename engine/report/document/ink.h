@@ -31,7 +31,7 @@ inline constexpr std::array<InkColours, 14> kInkColours{{{0x1c2430, 0xe4e9f0},
 
 /// Tells the series of a chart apart. The first has the colour of its section.
 inline Ink series_ink(Ink accent, size_t index) {
-  constexpr std::array kOthers{Ink::Amber, Ink::Violet, Ink::Coral, Ink::Pink, Ink::Olive};
+  constexpr std::array kOthers{Ink::Amber, Ink::Violet, Ink::Coral, Ink::Pink, Ink::Olive, Ink::Warning};
   return index == 0 ? accent : kOthers[(index - 1) % kOthers.size()];
 }
 

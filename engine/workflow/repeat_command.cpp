@@ -1,0 +1,52 @@
+#include "engine/workflow/repeat_command.h"
+
+#include <set>
+
+#include "engine/graph/error.h"
+#include "engine/report/text.h"
+
+namespace layerscope {
+namespace {
+
+/// What `--precision` would have to be; empty if none gives this recipe.
+std::string uniform_precision_of(const Setup& setup) {
+  std::set<std::string> tried;
+  for (const auto& [layer, precision] : setup.recipe.layers) {
+    if (!tried.insert(to_string(precision)).second) continue;
+    if (uniform_recipe(setup.model->graph, precision).layers == setup.recipe.layers) return to_string(precision);
+  }
+  return {};
+}
+
+std::string sizes_text(const Shape& shape) {
+  std::string text;
+  for (const int64_t size : shape) text += concatenate(text.empty() ? "" : ",", size);
+  return text;
+}
+
+}  // namespace
+
+std::string repeat_command(const ModelOptions& options, const Setup& setup, const EngineOptions& engine,
+                           const std::string& target, bool fuse_blocks, const std::filesystem::path& report) {
+  std::vector<std::string> words{"layerscope-cli", "report", options.model};
+  const auto add = [&](const char* option, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {option, value});
+  };
+  for (const auto& [name, shape] : options.binding.shapes) add("--input-shape", name + '=' + sizes_text(shape));
+  add("--batch", options.binding.batch > 1 ? std::to_string(options.binding.batch) : "");
+  add("--preprocess-like", options.preprocess_like);
+  add("--labels", options.labels.string());
+  const std::string precision = uniform_precision_of(setup);
+  const bool needs_recipe = precision.empty() && !is_as_in_file(setup);
+  add("--precision", precision);
+  add("--recipe", needs_recipe ? "recipe.json" : "");
+  add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");
+  add("--plugin", engine.plugin);
+  add("--isa", engine.instruction_set);
+  add("--target", target);
+  if (!fuse_blocks) words.emplace_back("--no-fusion");
+  add("--out", report.filename().string());
+  return command_text(words) + (needs_recipe ? "  # with the recipe saved from the window" : "");
+}
+
+}  // namespace layerscope
