@@ -76,6 +76,8 @@ void XyChart::paint_series(QPainter& painter, const Series& series) const {
       painter.drawRect(bar.normalized() & plot_.area);
     } else if (series.style == Series::Style::Points) {
       painter.drawEllipse(plot_.point(value.x(), value.y()), 3.5, 3.5);
+    } else if (series.style == Series::Style::Dots) {
+      painter.fillRect(QRect(plot_.point(value.x(), value.y()).toPoint() - QPoint(1, 1), QSize(2, 2)), series.colour);
     } else {
       line += plot_.point(value.x(), value.y());
     }

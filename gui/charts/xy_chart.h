@@ -9,7 +9,7 @@
 namespace layerscope::gui {
 
 struct Series {
-  enum class Style { Line, Dashes, Points, Bars };
+  enum class Style { Line, Dashes, Points, Dots, Bars };
 
   QString name;  ///< in the legend, unless empty
   Style style = Style::Line;

@@ -6,6 +6,7 @@
 #include "engine/report/text.h"
 #include "engine/simulate/simulation.h"
 #include "gui/state/workbench.h"
+#include "gui/style/error_scale.h"
 #include "gui/style/text.h"
 #include "gui/style/theme.h"
 #include "gui/widgets/tables.h"
@@ -19,7 +20,8 @@ struct Heading {
 };
 
 constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
-    {"Layer", "In running order. Rows in italics convert between formats or layouts."},
+    {"Layer",
+     "In running order. Rows in italics convert between formats or layouts. ⚑ marks a precision that tuning keeps."},
     {"Precision", "Of the weights and of the activations that the layer reads. Click a cell to change it."},
     {"Median", "Measured over the last 120 undisturbed runs. The pale bar ends at the 95th percentile."},
     {"p95", "Measured: 95% of the last 120 undisturbed runs were faster."},
@@ -35,10 +37,6 @@ constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
     {"Kind", "What the layer does."},
     {"Kernel", "The plugin and kernel that run it."},
 }};
-
-constexpr double kHarmlessDb = 60;
-constexpr double kWorryingDb = 20;
-constexpr double kRuinousDb = 10;
 
 bool is_figure(LayerModel::Column column) {
   return column >= LayerModel::kMedian && column <= LayerModel::kOutput && column != LayerModel::kShape;
@@ -114,6 +112,10 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const {
   }
 }
 
+bool LayerModel::is_pinned(const Row& row) const {
+  return row.layer >= 0 && workbench_.snapshot().plan->recipe.pinned.contains(row.name);
+}
+
 std::optional<double> LayerModel::number(const Row& row, Column column) const {
   const auto& simulation = workbench_.simulation();
   const auto& baseline = workbench_.baseline();
@@ -147,7 +149,7 @@ QString LayerModel::text(const Row& row, Column column) const {
   if (is_figure(column) && !value) return column == kMedian && !row.timed_with.empty() ? "fused ↑" : "";
   switch (column) {
     case kName:
-      return from_utf8(row.name);
+      return from_utf8(row.name) + (is_pinned(row) ? " ⚑" : "");
     case kPrecision:
       return from_utf8(row.precision) + (row.emulated ? " (emulated)" : "");
     case kMedian:
@@ -198,8 +200,7 @@ QVariant LayerModel::bar(const Row& row, Column column, int role) const {
   if (column == kMedian && role != kBarToneRole) return (role == kBarRole ? *value : row.latency.p95_ms) / longest_ms_;
   if (column == kUtilisation && role != kBarTailRole) return role == kBarRole ? *value : int(Tone::Simulated);
   if (column != kError || role == kBarTailRole) return {};
-  if (role == kBarRole) return 1 - *value / kHarmlessDb;
-  return int(*value < kRuinousDb ? Tone::Error : *value < kWorryingDb ? Tone::Warning : Tone::Good);
+  return role == kBarRole ? error_share(*value) : int(error_tone(*value));
 }
 
 QVariant LayerModel::colour(const Row& row, Column column) const {

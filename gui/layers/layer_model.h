@@ -43,6 +43,7 @@ class LayerModel : public QAbstractTableModel {
   QVariant data(const QModelIndex& index, int role) const override;
 
  private:
+  bool is_pinned(const Row& row) const;
   std::optional<double> number(const Row& row, Column column) const;
   QString text(const Row& row, Column column) const;
   QString tooltip(const Row& row, Column column) const;

@@ -3,7 +3,6 @@
 #include <QApplication>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QMenu>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSortFilterProxyModel>
@@ -13,7 +12,7 @@
 #include "gui/layers/layer_model.h"
 #include "gui/layers/precision_editor.h"
 #include "gui/layers/ranges_row.h"
-#include "gui/state/precision_choices.h"
+#include "gui/state/layer_menu.h"
 #include "gui/state/workbench.h"
 #include "gui/widgets/layouts.h"
 #include "gui/widgets/tables.h"
@@ -158,17 +157,8 @@ void LayersPane::take_selection() {
 }
 
 void LayersPane::show_menu(QPoint place, bool with_table_actions) {
-  auto* menu = new QMenu(this);
-  menu->setAttribute(Qt::WA_DeleteOnClose);
-  if (!workbench_.selection().empty()) {
-    add_precision_presets(
-        *menu, [this](const Precision& precision) { workbench_.set_precision(workbench_.selection(), precision); });
-  }
-  if (with_table_actions) {
-    menu->addSeparator();
-    menu->addActions(table_->actions());
-  }
-  menu->popup(table_->viewport()->mapToGlobal(place));
+  popup_layer_menu(workbench_, this, table_->viewport()->mapToGlobal(place),
+                   with_table_actions ? table_->actions() : QList<QAction*>());
 }
 
 }  // namespace layerscope::gui

@@ -126,7 +126,7 @@ QString MapGrid::describe(QPoint point) const {
 void MapGrid::render_tile(int channel, const QRect& tile) {
   const QRect visible = tile & canvas_.rect();
   if (visible.isEmpty()) return;
-  const ValueRange range = scale_each_map_ ? full_range(maps_->map(channel)) : range_;
+  const ColourRange range = scale_each_map_ ? full_range(maps_->map(channel)) : range_;
   const float gain = range.high > range.low ? 1 / (range.high - range.low) : 0;
   std::vector<int> columns(visible.width());
   for (int x = 0; x < visible.width(); ++x) {
@@ -176,7 +176,7 @@ void MapGrid::paint_vector(QPainter& painter) const {
   for (int x = 0; x < plot.width(); ++x) {
     const auto [first, end] = elements_at(x);
     if (separate_bars && elements_at(x + 1).first != first) continue;
-    const ValueRange extent = full_range(std::span(maps_->values).subspan(first, end - first)).with_zero();
+    const ColourRange extent = full_range(std::span(maps_->values).subspan(first, end - first)).with_zero();
     painter.fillRect(plot.left() + x, y_of(extent.high), 1, y_of(extent.low) - y_of(extent.high), colour);
   }
   painter.fillRect(plot.left(), y_of(0), plot.width(), 1, muted_colour(palette()));
@@ -189,6 +189,12 @@ void MapGrid::paint_footer(QPainter& painter) const {
   legend.setLeft(footer.right() - std::min(footer.width() / 2, 32 * fontMetrics().averageCharWidth()));
   footer.setRight(legend.left() - 2 * kPlotMargin);
   painter.setPen(muted_colour(palette()));
+  // Where there is no room for both, the value under the cursor takes the legend's place.
+  if (const QString value = cursor_ ? describe(*cursor_) : QString();
+      fontMetrics().horizontalAdvance(value) > footer.width()) {
+    painter.setPen(palette().color(QPalette::Text));
+    return painter.drawText(footer | legend, Qt::AlignLeft, value);
+  }
   if (shows_vector()) {
     painter.drawText(legend, Qt::AlignRight, value_text(range_.low) + " to " + value_text(range_.high));
   } else if (scale_each_map_) {
@@ -200,7 +206,7 @@ void MapGrid::paint_footer(QPainter& painter) const {
   if (!readout.isEmpty()) {
     painter.setPen(palette().color(QPalette::Text));
   } else {
-    readout = tiles_.count > 1 ? "Double-click or Ctrl+wheel to zoom" : "Point at a value to read it";
+    readout = tiles_.count > 1 ? "Double-click to zoom" : "Point to read a value";
   }
   painter.drawText(footer, Qt::AlignLeft, fontMetrics().elidedText(readout, Qt::ElideLeft, footer.width()));
 }

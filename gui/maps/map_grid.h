@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "engine/live/feature_maps.h"
+#include "gui/maps/colour_range.h"
 #include "gui/maps/tile_layout.h"
-#include "gui/maps/value_range.h"
 #include "gui/style/colour_map.h"
 
 namespace layerscope::gui {
@@ -55,7 +55,7 @@ class MapGrid : public QAbstractScrollArea {
   std::pair<int, int> elements_at(int x) const;
 
   std::shared_ptr<const FeatureMaps> maps_;
-  ValueRange range_;
+  ColourRange range_;
   TileLayout tiles_;
   QImage canvas_;
   QString hint_;

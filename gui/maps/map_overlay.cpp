@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "gui/maps/value_range.h"
+#include "gui/maps/colour_range.h"
 #include "gui/style/images.h"
 #include "gui/style/text.h"
 #include "gui/style/theme.h"
@@ -19,7 +19,7 @@ void MapOverlay::paint(QPainter& painter, const QRect& bounds) {
   if (!map_.input) return;
   const int line = fontMetrics().height();
   area_ = fitted({map_.input->width, map_.input->height}, bounds.adjusted(0, 0, 0, -line - 4));
-  const ValueRange range = full_range(map_.values);
+  const ColourRange range = full_range(map_.values);
   QImage heat(map_.width, map_.height, QImage::Format_RGB32);
   std::ranges::transform(map_.values, reinterpret_cast<QRgb*>(heat.bits()),
                          [&](float value) { return colours_->at(range.fraction_of(value)); });

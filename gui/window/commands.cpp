@@ -36,10 +36,12 @@ class Commands : public QObject {
   explicit Commands(MainWindow& window) : QObject(&window), window_(window), workbench_(window.workbench()) {
     add_file_menu(*window.menuBar()->addMenu("&File"));
     add_edit_menu(*window.menuBar()->addMenu("&Edit"));
-    sources_ = window.menuBar()->addMenu(make_source_menu(workbench_, &window));
+    QMenu* sources = make_source_menu(workbench_, &window);
+    window.menuBar()->addMenu(sources);
+    sources_ = new QAction(bundled_icon("source"), "Source", this);
     add_run_menu(*window.menuBar()->addMenu("&Run"));
     add_view_menu(*window.menuBar()->addMenu("&View"));
-    add_tool_bar();
+    add_tool_bar(sources);
     connect(&workbench_, &Workbench::figures_changed, this, &Commands::follow_workbench);
     connect(&workbench_, &Workbench::history_changed, this, &Commands::follow_workbench);
     connect(&workbench_, &Workbench::baseline_changed, this, &Commands::follow_workbench);
@@ -164,7 +166,7 @@ class Commands : public QObject {
     dark->setChecked(theme_of(QApplication::palette()) == Theme::Dark);
   }
 
-  void add_tool_bar() {
+  void add_tool_bar(QMenu* sources) {
     auto* bar = named<QToolBar>("Tool bar");
     bar->setMovable(false);
     bar->setIconSize({16, 16});
@@ -185,7 +187,7 @@ class Commands : public QObject {
     for (QAction* action : {sources_, precision_}) button(action)->setPopupMode(QToolButton::InstantPopup);
     for (QAction* action : {undo_, redo_}) button(action)->setToolButtonStyle(Qt::ToolButtonIconOnly);
     for (QAction* action : tasks_.actions()) button(action)->setFont(bold_font(bar->font()));
-    sources_->setIcon(bundled_icon("source"));
+    button(sources_)->setMenu(sources);
   }
 
   void follow_plan() {

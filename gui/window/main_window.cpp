@@ -49,6 +49,7 @@ MainWindow::MainWindow(Workbench& workbench)
   setStatusBar(new StatusLine(workbench));
   if (!restoreGeometry(QSettings().value("window/geometry").toByteArray())) {
     resize(kPreferredWindowSize.boundedTo(screen()->availableSize()));
+    if (size() != kPreferredWindowSize) setWindowState(Qt::WindowMaximized);
   }
   layouts_.reset();
 

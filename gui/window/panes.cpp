@@ -1,6 +1,8 @@
 #include "gui/window/panes.h"
 
 #include "gui/accelerator/cores_pane.h"
+#include "gui/graph/graph_pane.h"
+#include "gui/latency/latency_pane.h"
 #include "gui/layers/layers_pane.h"
 #include "gui/maps/maps_pane.h"
 #include "gui/picture/input_pane.h"
@@ -22,9 +24,11 @@ std::vector<PaneKind> pane_kinds() {
   return {
       {"Picture", make_pane<PicturePane>, {TopLeft, Hidden, Hidden}},
       {"Layers", make_pane<LayersPane>, {TopMiddle, TopLeft, TopLeft}},
+      {"Graph", make_pane<GraphPane>, {TopMiddle, TopLeft, TopLeft}},
       {"Feature maps", make_pane<MapsPane>, {TopRight, Hidden, Hidden}},
       {"Input", make_pane<InputPane>, {BottomLeft, Hidden, Hidden}},
       {"Core array", make_pane<CoresPane>, {BottomRight, Hidden, TopMiddle}},
+      {"Latency", make_pane<LatencyPane>, {BottomLeft, Hidden, Hidden}},
   };
 }
 

@@ -11,7 +11,7 @@ constexpr int kColumns = 3;
 constexpr std::array<std::array<int, kColumns>, kTaskNames.size()> kColumnShares{
     {{23, 47, 30}, {38, 31, 31}, {32, 38, 30}}};
 constexpr std::array<std::array<int, kColumns>, kTaskNames.size()> kTopShares{
-    {{62, 70, 52}, {58, 50, 50}, {58, 50, 50}}};
+    {{56, 70, 56}, {58, 50, 50}, {58, 50, 50}}};
 
 }  // namespace
 

@@ -1,2 +1,2 @@
-layerscope_tests(gui layerscope_gui layerscope_platform layerscope_fake_camera)
+layerscope_tests(gui layerscope_window_support layerscope_platform layerscope_fake_camera)
 target_compile_options(test_gui PRIVATE -O0)

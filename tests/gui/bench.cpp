@@ -41,6 +41,7 @@ const bool kUsesWidgets = testing::use_application([](int& argc, char** argv) {
 }  // namespace
 
 Bench::Bench(const QString& model, const QString& source) {
+  window.setWindowState(Qt::WindowNoState);
   window.resize(1366, 768);
   window.layouts().reset();
   window.show();

@@ -165,7 +165,9 @@ class EditingTest : public QObject {
     QVERIFY(!reset->isVisible());
     show_model(bench, testing::frame_counter());
     bench.click("count", LayerModel::kName);
-    const auto count = [&] { return bench.now().maps && bench.now().maps->layer == 1 ? bench.now().maps->values[0] : 0; };
+    const auto count = [&] {
+      return bench.now().maps && bench.now().maps->layer == 1 ? bench.now().maps->values[0] : 0;
+    };
     QVERIFY(Bench::wait_for([&] { return count() > 3; }));
     bench.find<QAction>("Pause")->trigger();
     QVERIFY(reset->isVisible());

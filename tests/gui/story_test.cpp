@@ -65,7 +65,8 @@ class StoryTest : public QObject {
     QCOMPARE(shown(LayerModel::kError), "exact");
 
     bool stream_stopped = false;
-    connect(&bench.workbench, &Workbench::snapshot_changed, this, [&] { stream_stopped |= bench.now().frame_rate == 0; });
+    connect(&bench.workbench, &Workbench::snapshot_changed, this,
+            [&] { stream_stopped |= bench.now().frame_rate == 0; });
     bench.click("conv3", LayerModel::kPrecision);
     Bench::pick("int8");
     QVERIFY(bench.settles() && bench.streams());
@@ -113,15 +114,24 @@ class StoryTest : public QObject {
     const QString cut_model = write(bench.folder.filePath("cut.onnx"), "\x08\x07\x3a\x7f\x0a");
     const QString strange_model = write(bench.folder.filePath("strange.json"),
                                         R"({"version": 1, "inputs": {"x": [1, 4]}, "layers": [{"type": "warp"}]})");
-    QVERIFY(survives(bench, [&] { bench.drop(cut_picture); }, "truncated"));
-    QVERIFY(survives(bench, [&] { bench.drop(cut_model); }, "cut.onnx"));
-    QVERIFY(survives(bench, [&] { bench.drop(strange_model); }, "warp"));
-    QVERIFY(survives(bench, [&] { bench.workbench.open_model("absent.onnx"); }, "absent.onnx"));
-    QVERIFY(survives(bench, [&] { bench.workbench.open_model(kFirstHubModel); }, "HF_HUB_OFFLINE"));
-    QVERIFY(survives(bench, [&] { bench.workbench.open_source("/dev/video0"); }, "/dev/video0"));
-    QVERIFY(survives(bench, [&] { bench.workbench.calibrate_on(bench.folder.filePath("absent")); }, "absent"));
-    QVERIFY(survives(bench, [&] { bench.type("Deviation", "0"); }, "deviation"));
-    QVERIFY(survives(bench, [&] { bench.type("Mean", "half"); }, "not a number"));
+    QVERIFY(survives(
+        bench, [&] { bench.drop(cut_picture); }, "truncated"));
+    QVERIFY(survives(
+        bench, [&] { bench.drop(cut_model); }, "cut.onnx"));
+    QVERIFY(survives(
+        bench, [&] { bench.drop(strange_model); }, "warp"));
+    QVERIFY(survives(
+        bench, [&] { bench.workbench.open_model("absent.onnx"); }, "absent.onnx"));
+    QVERIFY(survives(
+        bench, [&] { bench.workbench.open_model(kFirstHubModel); }, "HF_HUB_OFFLINE"));
+    QVERIFY(survives(
+        bench, [&] { bench.workbench.open_source("/dev/video0"); }, "/dev/video0"));
+    QVERIFY(survives(
+        bench, [&] { bench.workbench.calibrate_on(bench.folder.filePath("absent")); }, "absent"));
+    QVERIFY(survives(
+        bench, [&] { bench.type("Deviation", "0"); }, "deviation"));
+    QVERIFY(survives(
+        bench, [&] { bench.type("Mean", "half"); }, "not a number"));
     QVERIFY(bench.settles());
     QVERIFY(!bench.find<QAction>("Undo")->isEnabled());
     QVERIFY(!bench.workbench.has_unsaved_tuning());

@@ -16,7 +16,7 @@ class WorkspaceTest : public QObject {
   Q_OBJECT
 
   static void answer_with(QMessageBox::StandardButton button) {
-    Bench::answer_dialog([button](QWidget& dialog) { qobject_cast<QMessageBox&>(dialog).button(button)->click(); });
+    Bench::answer_dialog([button](QWidget& dialog) { dynamic_cast<QMessageBox&>(dialog).button(button)->click(); });
   }
 
   static Recipe tune(Bench& bench) {
@@ -160,7 +160,7 @@ class WorkspaceTest : public QObject {
       return read_workspace(path);
     };
     VERIFY_REFUSED(read_workspace(folder.filePath("absent.layerscope")), "No such file");
-    VERIFY_REFUSED(read(R"({"version": 1, "model": "dig)"), "damaged");
+    VERIFY_REFUSED(read(R"({"version": 1, "model")"), "damaged");
     VERIFY_REFUSED(read(R"({"version": 2, "model": "digits"})"), "newer");
     VERIFY_REFUSED(read("[]"), "no workspace");
     QCOMPARE(read("\xef\xbb\xbf{\"version\": 1,\r\n \"model\": \"digits\"}\r\n").options.model, "digits");

@@ -1,4 +1,4 @@
-#include "gui/maps/value_range.h"
+#include "gui/maps/colour_range.h"
 
 #include <cmath>
 #include <limits>
@@ -7,15 +7,15 @@
 
 namespace layerscope::gui {
 
-ValueRange full_range(std::span<const float> values) {
-  ValueRange range{std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
+ColourRange full_range(std::span<const float> values) {
+  ColourRange range{std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
   for (const float value : values) {
     if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
   }
-  return range.low <= range.high ? range : ValueRange{};
+  return range.low <= range.high ? range : ColourRange{};
 }
 
-ValueRange typical_range(std::span<const float> values) {
+ColourRange typical_range(std::span<const float> values) {
   constexpr size_t kSamples = 4096;
   // A step that shares no factor with the size visits every channel, row and column alike.
   size_t step = values.size() / kSamples + 1;
@@ -30,7 +30,7 @@ ValueRange typical_range(std::span<const float> values) {
     return samples[rank];
   };
   const size_t tail = samples.size() / 200;
-  const ValueRange inner{ranked(tail), ranked(samples.size() - 1 - tail)};
+  const ColourRange inner{ranked(tail), ranked(samples.size() - 1 - tail)};
   // Sparse maps, such as a segmenter's, are all outliers: only then is every value read.
   return inner.low < inner.high ? inner : full_range(values);
 }

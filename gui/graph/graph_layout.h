@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QPolygonF>
+#include <QRectF>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace layerscope::gui {
+
+/// A network drawn from top to bottom on a grid, in time linear in its size. Edges keep to the gaps between boxes.
+struct GraphLayout {
+  static constexpr QSizeF kBox{290, 36};
+
+  /// The layers' boxes in the graph's order, then those of its inputs.
+  std::vector<QRectF> boxes;
+  std::vector<QPolygonF> edges;
+  QSizeF size;
+
+  static GraphLayout of(const Graph& graph);
+  /// −1 if no box is there.
+  int box_at(QPointF point) const;
+};
+
+}  // namespace layerscope::gui

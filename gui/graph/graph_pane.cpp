@@ -1,0 +1,110 @@
+#include "gui/graph/graph_pane.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QToolButton>
+
+#include "engine/report/rows.h"
+#include "engine/report/text.h"
+#include "engine/simulate/simulation.h"
+#include "gui/charts/plot.h"
+#include "gui/graph/graph_view.h"
+#include "gui/state/workbench.h"
+#include "gui/style/error_scale.h"
+#include "gui/style/text.h"
+#include "gui/style/theme.h"
+#include "gui/widgets/layouts.h"
+
+namespace layerscope::gui {
+namespace {
+
+enum class Colouring { Latency, Error, Precision, ArrayUse };
+
+/// Text stays readable on fills up to this strength.
+constexpr double kStrongestFill = 0.6;
+
+class FigureMaker {
+ public:
+  FigureMaker(const Workbench& workbench, const std::vector<Row>& rows, QPalette palette)
+      : workbench_(workbench), palette_(std::move(palette)) {
+    for (const Row& row : rows) longest_ms_ = std::max(longest_ms_, row.latency.median_ms);
+  }
+
+  BoxFigure figure(const Row& row, Colouring colouring) const {
+    const auto& simulation = workbench_.simulation();
+    if (colouring == Colouring::Precision) return precision(row);
+    if (colouring == Colouring::Latency && row.latency.runs > 0) return latency(row);
+    if (colouring == Colouring::Error && row.sqnr_db) {
+      return shaded(from_utf8(sqnr_text(*row.sqnr_db)), error_tone(*row.sqnr_db), error_share(*row.sqnr_db));
+    }
+    if (colouring == Colouring::ArrayUse && simulation && simulation->layers[row.layer].cycles > 0) {
+      const double use = simulation->layers[row.layer].utilization;
+      return shaded(from_utf8(percent_text(use)), Tone::Simulated, use);
+    }
+    return shaded(colouring == Colouring::Latency && !row.timed_with.empty() ? "fused" : "", Tone::Measured, 0);
+  }
+
+ private:
+  BoxFigure shaded(const QString& text, Tone tone, double share) const {
+    return {text, tone_fill(tone, palette_, kStrongestFill * qBound(0.0, share, 1.0))};
+  }
+
+  BoxFigure latency(const Row& row) const {
+    QString text = from_utf8(milliseconds_text(row.latency.median_ms));
+    if (const auto& baseline = workbench_.baseline(); baseline && baseline->row_median_ms.contains(row.name)) {
+      text += ' ' + change_text(row.latency.median_ms, baseline->row_median_ms.at(row.name));
+    }
+    return shaded(text, Tone::Measured, row.latency.median_ms / longest_ms_);
+  }
+
+  BoxFigure precision(const Row& row) const {
+    const Precision& used = workbench_.snapshot().plan->layers[row.layer].precision;
+    const int bits = std::min(used.weights.bits, used.activations.bits);
+    QColor fill = series_colour((bits <= 16) + (bits <= 8) + (bits <= 4) + 2 * (bits == 1));
+    fill.setAlphaF(bits > 16 ? 0.15F : 0.45F);
+    return {from_utf8(row.precision), fill};
+  }
+
+  const Workbench& workbench_;
+  QPalette palette_;
+  double longest_ms_ = 0;
+};
+
+}  // namespace
+
+GraphPane::GraphPane(Workbench& workbench)
+    : workbench_(workbench),
+      colouring_(named<QComboBox>("Colour by", "The stronger the colour, the larger the time, error or use.")),
+      view_(new GraphView(workbench)) {
+  colouring_->addItems({"Latency", "Error", "Precision", "Array use (simulated)"});
+  const auto button = [this](const QString& text, const QString& name, const std::function<void()>& run) {
+    auto* made = named<QToolButton>(name, name + ". Ctrl+wheel zooms too, and dragging moves the graph.");
+    made->setText(text);
+    connect(made, &QToolButton::clicked, this, run);
+    return made;
+  };
+  QVBoxLayout* column = pane_column(this);
+  column->addLayout(row_of({plain_label("Colour by"), colouring_, nullptr,
+                            button("−", "Zoom out", [this] { view_->zoom_by(1 / 1.3); }),
+                            button("+", "Zoom in", [this] { view_->zoom_by(1.3); }),
+                            button("Fit", "Show the whole network", [this] { view_->zoom_to_fit(); })}));
+  column->addWidget(view_, 1);
+  connect(colouring_, &QComboBox::currentIndexChanged, this, &GraphPane::show_figures);
+  connect(&workbench, &Workbench::figures_changed, this, &GraphPane::show_figures);
+}
+
+void GraphPane::showEvent(QShowEvent* /*event*/) { show_figures(); }
+
+void GraphPane::show_figures() {
+  const Snapshot& snapshot = workbench_.snapshot();
+  if (!snapshot.plan || !isVisible()) return;
+  const std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  const FigureMaker maker(workbench_, rows, palette());
+  std::vector<BoxFigure> figures;
+  for (const Row& row : rows) {
+    if (row.layer >= 0) figures.push_back(maker.figure(row, static_cast<Colouring>(colouring_->currentIndex())));
+  }
+  view_->show_figures(std::move(figures));
+}
+
+}  // namespace layerscope::gui

@@ -1,0 +1,196 @@
+#include "gui/graph/graph_view.h"
+
+#include <QMenu>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QToolTip>
+#include <cmath>
+
+#include "gui/charts/canvas.h"
+#include "gui/state/layer_menu.h"
+#include "gui/state/workbench.h"
+#include "gui/style/text.h"
+#include "gui/style/theme.h"
+#include "gui/widgets/layouts.h"
+
+namespace layerscope::gui {
+namespace {
+
+constexpr double kSmallestZoom = 0.04;
+constexpr double kLargestZoom = 2.5;
+constexpr double kReadableZoom = 0.4;
+constexpr int kBoxTextPixels = 12;
+
+}  // namespace
+
+GraphView::GraphView(Workbench& workbench) : workbench_(workbench) {
+  name_widget(this, "Network graph");
+  setFrameShape(QFrame::NoFrame);
+  connect(&workbench, &Workbench::model_changed, this, &GraphView::take_model);
+  connect(&workbench, &Workbench::selection_changed, this, &GraphView::reveal_selection);
+}
+
+void GraphView::take_model() {
+  layout_ = GraphLayout::of(workbench_.snapshot().model->graph);
+  figures_.clear();
+  zoom_ = 1;
+  update_scroll_bars();
+  horizontalScrollBar()->setValue(0);
+  verticalScrollBar()->setValue(0);
+}
+
+void GraphView::show_figures(std::vector<BoxFigure> figures) {
+  figures_ = std::move(figures);
+  viewport()->update();
+}
+
+QTransform GraphView::to_viewport() const {
+  const QSizeF spare = (QSizeF(viewport()->size()) - layout_.size * zoom_).expandedTo({0, 0}) / 2;
+  return {zoom_,
+          0,
+          0,
+          zoom_,
+          std::round(spare.width()) - horizontalScrollBar()->value(),
+          std::round(spare.height()) - verticalScrollBar()->value()};
+}
+
+int GraphView::layer_at(QPoint point) const {
+  const int box = layout_.box_at(to_viewport().inverted().map(QPointF(point)));
+  return box < std::ssize(figures_) ? box : -1;
+}
+
+void GraphView::update_scroll_bars() {
+  const QSize beyond = (layout_.size * zoom_).toSize() - viewport()->size();
+  horizontalScrollBar()->setRange(0, std::max(0, beyond.width()));
+  verticalScrollBar()->setRange(0, std::max(0, beyond.height()));
+  horizontalScrollBar()->setPageStep(viewport()->width());
+  verticalScrollBar()->setPageStep(viewport()->height());
+  for (QScrollBar* bar : {horizontalScrollBar(), verticalScrollBar()}) bar->setSingleStep(40);
+  viewport()->update();
+}
+
+void GraphView::zoom_around(QPoint point, double zoom) {
+  const QPointF anchor = to_viewport().inverted().map(QPointF(point));
+  zoom_ = std::clamp(zoom, kSmallestZoom, kLargestZoom);
+  update_scroll_bars();
+  horizontalScrollBar()->setValue(qRound(anchor.x() * zoom_) - point.x());
+  verticalScrollBar()->setValue(qRound(anchor.y() * zoom_) - point.y());
+}
+
+void GraphView::zoom_to_fit() {
+  if (layout_.boxes.empty()) return;
+  const QSizeF room = maximumViewportSize();
+  zoom_around({}, std::min({1.0, room.width() / layout_.size.width(), room.height() / layout_.size.height()}));
+}
+
+void GraphView::reveal_selection() {
+  viewport()->update();
+  const int layer = workbench_.shown_layer();
+  if (layer < 0 || viewport()->rect().contains(place_of(layer).center().toPoint())) return;
+  const QPoint shift = place_of(layer).center().toPoint() - viewport()->rect().center();
+  horizontalScrollBar()->setValue(horizontalScrollBar()->value() + shift.x());
+  verticalScrollBar()->setValue(verticalScrollBar()->value() + shift.y());
+}
+
+void GraphView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(viewport());
+  painter.fillRect(viewport()->rect(), palette().base());
+  if (layout_.boxes.empty())
+    return paint_hint(painter, palette(), viewport()->rect(), "Open a model to see its graph.");
+  painter.setTransform(to_viewport());
+  const QRectF seen = to_viewport().inverted().mapRect(QRectF(viewport()->rect()));
+  painter.setPen(QPen(muted_colour(palette()), 0));
+  for (const QPolygonF& edge : layout_.edges) {
+    if (edge.front().y() <= seen.bottom() && edge.back().y() >= seen.top()) painter.drawPolyline(edge);
+  }
+  std::vector<bool> selected(layout_.boxes.size());
+  for (const int layer : workbench_.selection()) selected[layer] = true;
+  painter.setRenderHint(QPainter::Antialiasing, zoom_ >= kReadableZoom);
+  for (int box = 0; box < std::ssize(layout_.boxes); ++box) {
+    if (layout_.boxes[box].intersects(seen)) paint_box(painter, box, selected[box]);
+  }
+}
+
+void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
+  const Graph& graph = workbench_.snapshot().model->graph;
+  const QRectF& area = layout_.boxes[box];
+  const BoxFigure figure =
+      box < std::ssize(figures_) ? figures_[box] : BoxFigure{{}, palette().color(QPalette::Window)};
+  QPen outline(selected ? palette().text() : palette().mid(), selected ? 2 : 1);
+  outline.setCosmetic(true);
+  painter.setPen(outline);
+  painter.setBrush(figure.fill);
+  if (zoom_ < kReadableZoom) return painter.drawRect(area);
+  painter.drawRoundedRect(area, 4, 4);
+
+  const bool is_input = box >= std::ssize(graph.layers);
+  const Port* port = is_input ? &graph.inputs[box - graph.layers.size()] : nullptr;
+  const Layer* layer = is_input ? nullptr : &graph.layers[box];
+  const auto write = [&](const QString& text, Qt::Alignment where, double room, bool bold) {
+    QFont letters = font();
+    letters.setPixelSize(kBoxTextPixels);
+    letters.setBold(bold);
+    painter.setFont(letters);
+    painter.drawText(area.adjusted(7, 3, -7, -3), int(where) | Qt::TextSingleLine,
+                     painter.fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(room)));
+    return painter.fontMetrics().horizontalAdvance(text);
+  };
+  const double room = area.width() - 20;
+  painter.setPen(palette().color(QPalette::Text));
+  const int figure_width = write(figure.text, Qt::AlignRight | Qt::AlignTop, room / 2, false);
+  write(from_utf8(port ? port->name : layer->name), Qt::AlignTop, room - figure_width, true);
+  painter.setOpacity(0.75);
+  const QString shape = from_utf8(to_string(graph.shape(port ? port->value : layer->outputs[0])));
+  const int shape_width = write(shape, Qt::AlignRight | Qt::AlignBottom, room / 2, false);
+  write(port ? "input" : from_utf8(layer->kind), Qt::AlignBottom, room - shape_width, false);
+  painter.setOpacity(1);
+}
+
+void GraphView::resizeEvent(QResizeEvent* /*event*/) { update_scroll_bars(); }
+
+void GraphView::wheelEvent(QWheelEvent* event) {
+  if (!event->modifiers().testFlag(Qt::ControlModifier)) return QAbstractScrollArea::wheelEvent(event);
+  zoom_around(event->position().toPoint(), zoom_ * std::pow(1.2, event->angleDelta().y() / 120.0));
+}
+
+void GraphView::mousePressEvent(QMouseEvent* event) {
+  dragged_from_ = event->pos();
+  const int layer = layer_at(event->pos());
+  if (layer < 0) return;
+  std::vector<int> layers = workbench_.selection();
+  const bool was_selected = std::erase(layers, layer) > 0;
+  if (event->button() == Qt::RightButton && was_selected) return;
+  if (!event->modifiers().testFlag(Qt::ControlModifier)) return workbench_.select({layer});
+  if (!was_selected) layers.insert(layers.begin(), layer);
+  workbench_.select(std::move(layers));
+}
+
+void GraphView::mouseMoveEvent(QMouseEvent* event) {
+  const QPoint shift = std::exchange(dragged_from_, event->pos()) - event->pos();
+  horizontalScrollBar()->setValue(horizontalScrollBar()->value() + shift.x());
+  verticalScrollBar()->setValue(verticalScrollBar()->value() + shift.y());
+}
+
+void GraphView::contextMenuEvent(QContextMenuEvent* event) { popup_layer_menu(workbench_, this, event->globalPos()); }
+
+void GraphView::keyPressEvent(QKeyEvent* event) {
+  const int step = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
+  if (step == 0 || figures_.empty()) return QAbstractScrollArea::keyPressEvent(event);
+  workbench_.select({std::clamp(workbench_.shown_layer() + step, 0, static_cast<int>(figures_.size()) - 1)});
+}
+
+bool GraphView::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const int index = layer_at(help->pos());
+  QString text;
+  if (index >= 0) {
+    const Layer& layer = workbench_.snapshot().model->graph.layers[index];
+    text = from_utf8(layer.name + " (" + layer.kind + ")\n") + figures_[index].text;
+  }
+  QToolTip::showText(help->globalPos(), plain_tooltip(text), this);
+  return true;
+}
+
+}  // namespace layerscope::gui

@@ -1,0 +1,101 @@
+#include "gui/latency/latency_pane.h"
+
+#include <QComboBox>
+#include <QStackedWidget>
+
+#include "gui/latency/frame_timeline.h"
+#include "gui/latency/latency_charts.h"
+#include "gui/state/workbench.h"
+#include "gui/widgets/layouts.h"
+
+namespace layerscope::gui {
+
+LatencyPane::LatencyPane(Workbench& workbench)
+    : workbench_(workbench),
+      view_(named<QComboBox>("Latency view",
+                             "Grey dots in the history are disturbed runs, which statistics leave out.\n"
+                             "The timeline holds still under the cursor.\n"
+                             "The roofline counts textbook MACs and every byte as if it came from memory, so Winograd "
+                             "layers and those that run from the cache can lie above it.")),
+      subject_(named<QComboBox>("Latency of")),
+      chart_(new XyChart("Latency chart")),
+      timeline_(new FrameTimeline(workbench)),
+      stack_(new QStackedWidget),
+      measuring_(workbench.jobs(), Job::Scope::AnyModel) {
+  view_->addItems({"History", "Distribution", "Timeline", "Roofline"});
+  subject_->addItems({"Network", "Selected layer"});
+  stack_->addWidget(chart_);
+  stack_->addWidget(timeline_);
+  QVBoxLayout* column = pane_column(this);
+  column->addLayout(row_of({view_, subject_, nullptr}));
+  column->addWidget(stack_, 1);
+
+  chart_->on_click = [this](int series, int point) {
+    if (view() != View::Roofline || series + 1 != std::ssize(chart_->series())) return;
+    workbench_.select(workbench_.snapshot().plan->steps[roofline_steps_[point]].layers);
+  };
+  connect(view_, &QComboBox::currentIndexChanged, this, &LatencyPane::follow_view);
+  connect(subject_, &QComboBox::currentIndexChanged, this, &LatencyPane::refresh);
+  connect(&measuring_, &Job::changed, this, &LatencyPane::refresh);
+  connect(&workbench, &Workbench::model_changed, this, [this] { log_.clear(); });
+  connect(&workbench, &Workbench::snapshot_changed, this, &LatencyPane::take_run);
+  connect(&workbench, &Workbench::figures_changed, this, &LatencyPane::refresh);
+  connect(&workbench, &Workbench::selection_changed, this, &LatencyPane::refresh);
+  connect(&workbench, &Workbench::baseline_changed, this, &LatencyPane::refresh);
+}
+
+LatencyPane::View LatencyPane::view() const { return static_cast<View>(view_->currentIndex()); }
+
+void LatencyPane::showEvent(QShowEvent* /*event*/) { refresh(); }
+
+void LatencyPane::follow_view() {
+  stack_->setCurrentWidget(view() == View::Timeline ? static_cast<QWidget*>(timeline_) : chart_);
+  subject_->setVisible(view() == View::History || view() == View::Distribution);
+  if (view() == View::Timeline) timeline_->show_hint("The timeline shows with the next run.");
+  if (view() == View::Roofline && !peak_ && !measuring_.running()) {
+    measuring_.start(
+        "Measuring this machine's peak",
+        [engine = workbench_.engine()](const Progress& progress) { return measure_machine_peak(engine, progress); },
+        [this](const MachinePeak& peak) { peak_ = peak; });
+  }
+  refresh();
+}
+
+void LatencyPane::take_run() {
+  const Snapshot& snapshot = workbench_.snapshot();
+  const int64_t known = log_.runs().empty() ? 0 : log_.runs().back().trace.number;
+  log_.add(snapshot);
+  const bool is_held = timeline_->underMouse() && timeline_->hint().isEmpty();
+  if (log_.runs().empty() || snapshot.last_run.number == known || !timeline_->isVisible() || is_held) return;
+  if (!std::exchange(timeline_is_due_, false)) return;
+  // Qt paints what this snapshot changed before it fires a timer.
+  QTimer::singleShot(0, Qt::PreciseTimer, this, [this, snapshot, taken = FrameClock::now()] {
+    if (snapshot.plan == workbench_.snapshot().plan) timeline_->show_run(snapshot, taken, FrameClock::now());
+  });
+}
+
+std::optional<double> LatencyPane::baseline_ms(int layer) const {
+  const std::optional<Baseline>& baseline = workbench_.baseline();
+  if (!baseline) return std::nullopt;
+  if (layer < 0) return baseline->median_ms;
+  const auto row = baseline->row_median_ms.find(workbench_.snapshot().model->graph.layers[layer].name);
+  return row == baseline->row_median_ms.end() ? std::nullopt : std::optional(row->second);
+}
+
+void LatencyPane::refresh() {
+  timeline_is_due_ = true;
+  if (!isVisible() || view() == View::Timeline) return;
+  if (log_.runs().empty()) return chart_->show_hint("Times show here once a model runs.");
+  if (view() == View::Roofline) {
+    if (!peak_)
+      return chart_->show_hint(measuring_.running() ? "Measuring this machine's peak…" : "No peak is measured.");
+    roofline_steps_ = show_roofline(*chart_, workbench_.snapshot(), *peak_, workbench_.selection());
+    return;
+  }
+  const bool of_layer = subject_->currentIndex() == 1;
+  const int layer = of_layer ? workbench_.shown_layer() : -1;
+  if (of_layer && layer < 0) return chart_->show_hint("Click a layer to see its times.");
+  (view() == View::History ? show_history : show_distribution)(*chart_, log_, layer, baseline_ms(layer));
+}
+
+}  // namespace layerscope::gui

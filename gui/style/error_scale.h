@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gui/style/tone.h"
+
+namespace layerscope::gui {
+
+/// 0 for an error too small to matter (60 dB), 1 for one as large as the signal.
+inline double error_share(double sqnr_db) { return 1 - sqnr_db / 60; }
+
+inline Tone error_tone(double sqnr_db) {
+  return sqnr_db < 10 ? Tone::Error : sqnr_db < 20 ? Tone::Warning : Tone::Good;
+}
+
+}  // namespace layerscope::gui

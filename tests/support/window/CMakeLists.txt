@@ -1,0 +1,2 @@
+layerscope_library(window_support PUBLIC layerscope_gui)
+target_compile_options(layerscope_window_support PRIVATE -O0)
