@@ -43,7 +43,8 @@ LayersPane::LayersPane(Workbench& workbench)
       sorted_(new QSortFilterProxyModel(this)),
       table_(make_table("Layer table")) {
   set_up_table();
-  auto* words = named<QLineEdit>("Filter", "Shows the rows whose name, kind, precision or kernel holds this text.");
+  auto* words =
+      named<QLineEdit>("Layer filter", "Shows the rows whose name, kind, precision or kernel holds this text.");
   words->setPlaceholderText("Filter layers (Ctrl+F)");
   words->setClearButtonEnabled(true);
   connect(words, &QLineEdit::textChanged, this, &LayersPane::filter);

@@ -119,7 +119,7 @@ class EditingTest : public QObject {
     table->sortByColumn(LayerModel::kMacs, Qt::DescendingOrder);
     QCOMPARE(table->model()->index(0, 0).data(), "<b>second");
 
-    bench.type("Filter", "CMD");
+    bench.type("Layer filter", "CMD");
     table->actions().back()->trigger();
     const QStringList lines = QApplication::clipboard()->text().split('\n', Qt::SkipEmptyParts);
     QVERIFY(lines[0].startsWith("Layer\tPrecision\t"));
