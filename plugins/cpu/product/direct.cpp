@@ -4,6 +4,7 @@
 
 #include "product/banded_kernel.h"
 #include "product/finisher.h"
+#include "product/finishing_tiles.h"
 #include "product/sign_borders.h"
 #include "product/stager.h"
 
@@ -30,6 +31,7 @@ class DirectConvolution final : public BandedKernel {
         row_offsets_(stager_.row_offsets()),
         product_(convolution, bounds, arithmetic, stager_.operands()),
         finisher_(convolution, product_.has_integer_sums()),
+        finishing_tiles_(needs_wide_sums(bounds) ? FinishingTiles() : finishing_tiles(convolution, arithmetic)),
         sums_(thread_scratch_bytes, kBlockRows * kPanelWidth) {
     if (arithmetic == Arithmetic::Signs && convolution.padding == LS_PAD_ZERO && stager_.bytes() > 0) {
       borders_.emplace(convolution);
@@ -135,6 +137,12 @@ class DirectConvolution final : public BandedKernel {
 
     for (int64_t first = 0; first < pixels;) {
       block.first_pixel = output_pixel(band, first);
+      if (const auto finishing_tile = finishing_tiles_[panel.vectors]) {
+        finishing_tile(product_.next_job(panel, input, &row_offsets_[first], run, nullptr, lookahead),
+                       finisher_.epilogue(), panel, finisher_.target_of(block, buffers));
+        first += run;
+        continue;
+      }
       for (const int64_t end = first + run; first < end; first += block.pixels) {
         block.pixels = end - first < block_rows + block_rows / 2 ? end - first : block_rows;
         if (prefetches_output_) finisher_.prefetch(block, buffers);
@@ -162,6 +170,7 @@ class DirectConvolution final : public BandedKernel {
   std::vector<int32_t> row_offsets_;
   PackedProduct product_;
   Finisher finisher_;
+  FinishingTiles finishing_tiles_;
   std::optional<SignBorders> borders_;
   Scratch<uint32_t> sums_;
 };

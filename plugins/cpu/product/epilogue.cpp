@@ -89,15 +89,18 @@ float bit_threshold(const ls_format& output, float low, float high) {
 
 bool has_unit_residual(const Convolution& convolution) {
   const float* multipliers = convolution.epilogue.residual_multiplier;
-  return convolution.residual->format.element == LS_F32 &&
-         std::count(multipliers, multipliers + convolution.outputs, 1.0F) == convolution.outputs;
+  return std::count(multipliers, multipliers + convolution.outputs, 1.0F) == convolution.outputs;
 }
 
 }  // namespace
 
+bool Epilogue::is_linear(const Convolution& convolution) {
+  return convolution.epilogue.activation.kind == LS_IDENTITY && convolution.epilogue.output_multiplier == nullptr &&
+         (convolution.residual == nullptr || convolution.residual->format.element == convolution.output.format.element);
+}
+
 bool Epilogue::activates_first(const Convolution& convolution) {
-  return convolution.residual == nullptr &&
-         (convolution.epilogue.activation.kind != LS_IDENTITY || convolution.epilogue.output_multiplier != nullptr);
+  return convolution.residual == nullptr && !is_linear(convolution);
 }
 
 Epilogue::Epilogue(const Convolution& convolution, bool has_integer_sums)
@@ -110,8 +113,7 @@ Epilogue::Epilogue(const Convolution& convolution, bool has_integer_sums)
       high(convolution.epilogue.high, convolution.outputs),
       zero(convolution.outputs),
       is_float_ending_(!convolution.is_integer() && convolution.output.format.element == LS_F32 &&
-                       (convolution.residual == nullptr || has_unit_residual(convolution)) &&
-                       activation.kind == LS_IDENTITY && convolution.epilogue.output_multiplier == nullptr) {
+                       is_linear(convolution) && (convolution.residual == nullptr || has_unit_residual(convolution))) {
   const int64_t count = convolution.outputs;
   if (activates_first(convolution)) {
     first_multiplier = std::exchange(multiplier, std::move(output_multiplier));

@@ -17,12 +17,22 @@ struct SumBlock {
   int64_t pixel_step = 1;
 };
 
+/// Where a block's pixels go. Pitches are in bytes, and the pointers are at the block's first channel.
+struct BlockTarget {
+  uint8_t* output;
+  int64_t pitch;
+  const uint8_t* residual = nullptr;
+  int64_t bytes_to_row_end = 0;
+};
+
 /// A layer's epilogue, entry by entry for each output channel. An activation is a pass of its own over the sums, after
 /// which the rest treats them as the float sums of a layer that has none.
 class Epilogue {
  public:
   Epilogue(const Convolution& convolution, bool integer_sums);
 
+  /// Whether it only scales, adds and bounds, and any residual has the output's element.
+  static bool is_linear(const Convolution& convolution);
   /// Whether the activation can go first. With a residual it cannot, and `activate` does nothing.
   static bool activates_first(const Convolution& convolution);
   void activate(const SumBlock& block) const {

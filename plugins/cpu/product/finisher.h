@@ -7,14 +7,6 @@
 
 namespace layerscope::cpu {
 
-/// Where a block's pixels go. Pitches are in bytes, and the pointers are at the block's first channel.
-struct BlockTarget {
-  uint8_t* output;
-  int64_t pitch;
-  const uint8_t* residual = nullptr;
-  int64_t bytes_to_row_end = 0;
-};
-
 using FinishFunction = void (*)(const Epilogue& epilogue, const SumBlock& block, const BlockTarget& target);
 
 /// Takes sums through the epilogue into the output tensor.
@@ -26,6 +18,9 @@ class Finisher {
   /// Starts fetching what `finish` will touch.
   void prefetch(const SumBlock& block, const ls_buffers& buffers) const;
 
+  BlockTarget target_of(const SumBlock& block, const ls_buffers& buffers) const;
+  const Epilogue& epilogue() const { return epilogue_; }
+
   /// Whether a kernel may finish the sums itself, through `float_target`.
   bool has_float_ending() const { return epilogue_.is_float_ending(); }
   struct FloatTarget {
@@ -36,7 +31,6 @@ class Finisher {
   FloatTarget float_target(const SumBlock& block, const ls_buffers& buffers) const;
 
  private:
-  BlockTarget target_of(const SumBlock& block, const ls_buffers& buffers) const;
   void finish_in_passes(const SumBlock& block, const ls_buffers& buffers) const;
 
   Epilogue epilogue_;

@@ -1,6 +1,7 @@
 #include "product/keep_loops.h"
 
-#include "product/channel_vector.h"
+#include "product/pixel_writers.h"
+#include "product/tile_loop.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -21,6 +22,20 @@ struct FloatWords {
     return hn::BitCast(kInts, hn::Round(channels.saturated(value)));
   }
   HWY_INLINE Ints operator()(const std::array<Ints, 1>& lanes) const { return lanes[0]; }
+};
+
+template <int kClear>
+struct FloatBitWords : FloatWords<LS_F32> {
+  template <typename Channels>
+  HWY_INLINE FloatBitWords(const Channels& channels, const Epilogue& epilogue, int64_t channel, int64_t rows)
+      : FloatWords(channels, epilogue, channel, rows), threshold(load(&epilogue.threshold[channel])) {}
+
+  template <typename Channels>
+  HWY_INLINE Ints lane(const Channels& /*channels*/, Floats value) const {
+    return hn::BitCast(kInts, hn::IfThenElse(value >= threshold, splat(1.0F), splat<float>(kClear)));
+  }
+
+  Floats threshold;
 };
 
 struct PairWords {
@@ -53,7 +68,7 @@ struct Bf16Words : FloatWords<LS_F32> {
     const Ints lane = hn::Iota(kInts, 0);
     const Ints alternating = lane + hn::ShiftLeft<16>(lane + splat<int32_t>(kLanes));
     return Ints{_mm512_permutexvar_epi16(
-        alternating.raw, to_bf16_natively(hn::BitCast(kFloats, lanes[0]), hn::BitCast(kFloats, lanes[1])))};
+        alternating.raw, to_bf16_natively(hn::BitCast(kFloats, lanes[0]), hn::BitCast(kFloats, lanes[1])).raw)};
   }
 };
 
@@ -68,7 +83,8 @@ struct ByteWords {
     return BytePacker::steps_of(channels, value);
   }
   HWY_INLINE Ints operator()(const BytePacker::Four& lanes) const {
-    return Ints{_mm512_shuffle_epi8(packer(lanes), _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400))};
+    return Ints{
+        _mm512_shuffle_epi8(packer(lanes).raw, _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400))};
   }
   HWY_INLINE static BytePacker::Four in_rows(Ints lanes, int64_t rows) {
     const Ints padding = hn::Zero(kInts);
@@ -125,6 +141,33 @@ void keep_words(const Epilogue& epilogue, const KeptBlock& shared_block) {
   }
 }
 
+#if HWY_TARGET == HWY_AVX3
+
+/// A tile is a word: four rows of one column.
+HWY_FLATTEN void expand_to_byte_words(const TileJob& shared_job, const Epilogue& epilogue, int64_t channel) {
+  using Channels = ChannelVector<true, false>;
+  constexpr int kVectors = kSliceVectors;
+  const TileJob job = shared_job;
+  const char* prefetch = first_prefetch(job);
+  const std::array<Channels, 2> channels{{{epilogue, channel}, {epilogue, channel + kLanes}}};
+  const std::array<ByteWords, 2> makers{{{channels[0], epilogue, channel, ByteWords::kRows},
+                                         {channels[1], epilogue, channel + kLanes, ByteWords::kRows}}};
+  uint32_t* line = job.sums;
+  for (int64_t row = 0; row < job.rows; row += ByteWords::kRows, line += kSlice) {
+    Ints sums[ByteWords::kRows][kVectors];
+    sum_tile<IntegerSums<dot_bytes>>(job, row, prefetch, sums);
+#pragma GCC unroll 2
+    for (int vector = 0; vector < kVectors; ++vector) {
+      const auto lane = [&](int within) {
+        return ByteWords::lane(channels[vector], channels[vector].value<LS_U8>(sums[within][vector], nullptr));
+      };
+      store(hn::BitCast(kWords, makers[vector]({lane(0), lane(1), lane(2), lane(3)})), line + vector * kLanes);
+    }
+  }
+}
+
+#endif
+
 template <typename Channels>
 KeepFunction keeping_loop_of(const ls_format& output, Arithmetic reader) {
   const bool codes = output.element == LS_U8 || output.element == LS_I16;
@@ -138,6 +181,8 @@ KeepFunction keeping_loop_of(const ls_format& output, Arithmetic reader) {
   if (reader != Arithmetic::Float) return nullptr;
   if (output.element == LS_F32) return keep_words<Channels, FloatWords<LS_F32>>;
   if (output.element == LS_BF16) return keep_words<Channels, FloatWords<LS_BF16>>;
+  if (output.element == LS_BIT)
+    return kit::is_sign(output) ? keep_words<Channels, FloatBitWords<-1>> : keep_words<Channels, FloatBitWords<0>>;
   return codes ? keep_words<Channels, FloatWords<LS_U8>> : nullptr;
 }
 
@@ -148,6 +193,18 @@ KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, Dep
   const auto loop_of =
       integer_sums ? keeping_loop_of<ChannelVector<true, false>> : keeping_loop_of<ChannelVector<false, false>>;
   return loop_of(convolution.output.format, reader.arithmetic);
+}
+
+ExpandFunction expanding_loop([[maybe_unused]] const Convolution& convolution, [[maybe_unused]] Arithmetic arithmetic,
+                              [[maybe_unused]] DepthwiseForm reader) {
+#if HWY_TARGET == HWY_AVX3
+  const bool bytes = arithmetic == Arithmetic::Bytes || arithmetic == Arithmetic::SmallBytes;
+  if (bytes && reader.arithmetic == Arithmetic::Bytes && convolution.output.format.element == LS_U8 &&
+      Epilogue::is_linear(convolution)) {
+    return expand_to_byte_words;
+  }
+#endif
+  return nullptr;
 }
 
 }  // namespace layerscope::cpu

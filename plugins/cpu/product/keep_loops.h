@@ -21,4 +21,9 @@ using KeepFunction = void (*)(const Epilogue& epilogue, const KeptBlock& block);
 /// such words.
 KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, DepthwiseForm reader);
 
+/// Multiplies and keeps in registers. It takes a whole slice of whole words, and writes them to the job's `sums`.
+using ExpandFunction = void (*)(const TileJob& job, const Epilogue& epilogue, int64_t channel);
+/// Null for all but the commonest case.
+ExpandFunction expanding_loop(const Convolution& convolution, Arithmetic arithmetic, DepthwiseForm reader);
+
 }  // namespace layerscope::cpu

@@ -49,9 +49,11 @@ class PackedProduct {
   void multiply_and_end(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows,
                         const FloatEnding& ending, float* results, int64_t pitch, Lookahead& lookahead) const;
 
- private:
+  /// The job that `multiply` would run, for a caller that has a tile function of its own.
   TileJob next_job(const Panel& panel, const uint8_t* input, const int32_t* row_offsets, int64_t rows, uint32_t* sums,
                    Lookahead& lookahead) const;
+
+ private:
   std::vector<int32_t> assign_steps(std::vector<Operand> operands);
   template <typename Weight>
   void pack(const Convolution& convolution, const std::vector<int32_t>& columns);

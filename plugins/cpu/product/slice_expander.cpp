@@ -21,6 +21,7 @@ class SliceExpander final : public SliceSource {
         product_(expansion, bounds, arithmetic_, stager_.operands(), kSliceVectors),
         epilogue_(expansion, product_.has_integer_sums()),
         keep_(keeping_loop(expansion, epilogue_.leaves_integers(), form)),
+        expand_(expanding_loop(expansion, arithmetic_, form)),
         staged_(owner.shared_scratch_bytes, images_ * stager_.bytes()),
         sums_(owner.thread_scratch_bytes, kPixelsPerKeep * kSlice) {
     const std::vector<int32_t> offsets = stager_.row_offsets();
@@ -51,6 +52,10 @@ class SliceExpander final : public SliceSource {
       return product_.multiply_and_end(panel, input, offsets, width_, epilogue_.float_ending(panel.channel),
                                        reinterpret_cast<float*>(line.words), kSlice, lookahead);
     }
+    if (expand_ != nullptr && panel.vectors == kSliceVectors && line.rows == std::ssize(line_offsets_)) {
+      return expand_(product_.next_job(panel, input, offsets, width_ * line.rows, line.words, lookahead), epilogue_,
+                     panel.channel);
+    }
     uint32_t* sums = sums_.in(buffers.thread_scratch);
     const int64_t most_columns = kPixelsPerKeep / std::ssize(line_offsets_);
     for (int64_t first = 0; first < width_; first += most_columns) {
@@ -80,6 +85,7 @@ class SliceExpander final : public SliceSource {
   PackedProduct product_;
   Epilogue epilogue_;
   KeepFunction keep_;
+  ExpandFunction expand_;
   Scratch<uint8_t> staged_;
   Scratch<uint32_t> sums_;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "product/word_sums.h"
+#include "product/tile_loop.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -53,53 +53,10 @@ struct NativeBitSums : BitSums<kShift, count_differences> {
 
 #endif
 
-HWY_INLINE Ints broadcast_word(const uint8_t* from) {
-  int32_t word = 0;
-  std::memcpy(&word, from, sizeof word);
-  return splat(word);
-}
-
 template <typename Sums, int kRows, int kVectors>
 HWY_INLINE void run_tile(const TileJob& job, int64_t first_row, const char*& prefetch) {
-  const uint8_t* rows[kRows];
   typename Sums::Sum sums[kRows][kVectors];
-#pragma GCC unroll 8
-  for (int row = 0; row < kRows; ++row) {
-    rows[row] = job.input + job.row_offsets[first_row + row];
-#pragma GCC unroll 4
-    for (int vector = 0; vector < kVectors; ++vector) sums[row][vector] = Sums::start(job.initial + vector * kLanes);
-  }
-
-  const auto* words = reinterpret_cast<const int32_t*>(job.weights);
-  const int64_t pace = job.prefetch_pace;
-  const int32_t* const end = job.step_offsets + job.steps;
-  for (const int32_t* offsets = job.step_offsets; offsets != end; offsets += Sums::kStepsPerWord) {
-#pragma GCC unroll 4
-    for (int step = 0; step < Sums::kStepsPerWord; ++step) {
-      const int64_t offset = offsets[step];
-      Ints weights[kVectors];
-#pragma GCC unroll 4
-      for (int vector = 0; vector < kVectors; ++vector)
-        weights[vector] = Sums::weights(load(words + vector * kLanes), step);
-#pragma GCC unroll 8
-      for (int row = 0; row < kRows; ++row) {
-        const Ints input = broadcast_word(rows[row] + offset);
-#pragma GCC unroll 4
-        for (int vector = 0; vector < kVectors; ++vector) {
-          if constexpr (requires { &Sums::add_word; }) {
-            sums[row][vector] = Sums::add_word(sums[row][vector], rows[row] + offset, weights[vector]);
-          } else {
-            sums[row][vector] = Sums::add(sums[row][vector], input, weights[vector]);
-          }
-        }
-      }
-    }
-    words += kVectors * kLanes;
-    if constexpr (kVectors > 1) __builtin_prefetch(prefetch, 0, 2);
-    if constexpr (kVectors > 3) __builtin_prefetch(prefetch + LS_ALIGNMENT, 0, 2);
-    if constexpr (kVectors > 1) prefetch += pace;
-  }
-
+  sum_tile<Sums>(job, first_row, prefetch, sums);
   if constexpr (std::is_same_v<Sums, FloatSums>) {
     if (job.ending != nullptr) {
       auto* floats = reinterpret_cast<float*>(job.sums);
@@ -120,7 +77,7 @@ HWY_INLINE void run_tile(const TileJob& job, int64_t first_row, const char*& pre
 template <typename Sums, int kVectors>
 void run_tiles(const TileJob& shared_job) {
   const TileJob job = shared_job;  // A copy, which the stores of sums cannot alias.
-  const auto* prefetch = static_cast<const char*>(job.prefetch != nullptr ? job.prefetch : job.weights);
+  const char* prefetch = first_prefetch(job);
   int64_t row = 0;
   if constexpr (Sums::kStepsPerWord == 1) {
     constexpr int kRows = tile_rows(kVectors);

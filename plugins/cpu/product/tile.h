@@ -72,7 +72,10 @@ constexpr int tile_rows(int vectors) {
 
 /// The rows that it takes for that many steps. The stores of up to 16 sums hide behind the next tile's work; those of
 /// more stall it, which only long sums make up for.
-constexpr int tile_rows(int vectors, int64_t steps) { return vectors > 2 && steps <= 128 ? 4 : tile_rows(vectors); }
+constexpr int tile_rows(int vectors, int64_t steps) {
+  const int64_t short_sum = vectors > 2 ? 128 : (vectors == 2 && kPanelVectors > 2 ? 12 : 0);
+  return steps <= short_sum ? 4 : tile_rows(vectors);
+}
 
 /// The pace at which `bytes` are fetched during `steps` steps over `rows` rows.
 int64_t prefetch_pace(int64_t bytes, int64_t steps, int64_t rows, int vectors);

@@ -17,7 +17,7 @@ constexpr int64_t kMostPoints = 36;
 constexpr int64_t kFinishedPixels = 12;
 /// With weights in the cache, small bands keep the points there too. Otherwise each band has to pay for reading them.
 constexpr int64_t kCachedWeightBytes = 640 << 10;
-constexpr int64_t kSmallBandTiles = 18;
+constexpr int64_t kSmallBandTiles = 28;
 constexpr int64_t kLargeBandTiles = 56;
 
 template <typename Operand>
