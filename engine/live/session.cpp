@@ -53,12 +53,14 @@ void LiveSession::set_source(std::string location) {
   state.board.post([&](Snapshot& asked) {
     asked.opening_source = without_credentials(location);
     state.source_opener.submit([&state, location = std::move(location)](const std::stop_token& superseded) {
+      std::optional<SourceKind> opened;
       try {
-        state.mailbox.switch_source(location, superseded);
+        opened = state.mailbox.switch_source(location, superseded);
       } catch (const std::exception& error) {
         if (!superseded.stop_requested()) state.board.post_error(error);
       }
       state.board.post([&](Snapshot& done) {
+        if (opened) done.opened_source = opened;
         if (!superseded.stop_requested()) done.opening_source.clear();
       });
     });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -64,9 +65,10 @@ struct Snapshot {
   int64_t changes_asked = 0;
   int64_t changes_settled = 0;  ///< shown or refused
   JobProgress calibrating;
-  std::string opening_source;  ///< its name, while it opens
-  std::string error;           ///< the latest refusal
-  int error_count = 0;         ///< goes up with each refusal, so that each is shown once
+  std::string opening_source;               ///< its name, while it opens
+  std::optional<SourceKind> opened_source;  ///< the last that opened, whose first frame may be still to come
+  std::string error;                        ///< the latest refusal
+  int error_count = 0;                      ///< goes up with each refusal, so that each is shown once
 };
 
 }  // namespace layerscope

@@ -7,8 +7,8 @@ namespace layerscope::gui {
 namespace {
 
 constexpr double kRowGap = 16;
-constexpr double kGutter = 44;
-constexpr int kLanes = 4;
+constexpr double kGutter = 32;
+constexpr int kLanes = 3;
 
 struct Cell {
   int row = 0;

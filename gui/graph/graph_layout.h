@@ -10,7 +10,7 @@ namespace layerscope::gui {
 
 /// A network drawn from top to bottom on a grid, in time linear in its size. Edges keep to the gaps between boxes.
 struct GraphLayout {
-  static constexpr QSizeF kBox{290, 36};
+  static constexpr QSizeF kBox{256, 36};
 
   /// The layers' boxes in the graph's order, then those of its inputs.
   std::vector<QRectF> boxes;

@@ -134,17 +134,17 @@ void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
     painter.setFont(letters);
     painter.drawText(area.adjusted(7, 3, -7, -3), int(where) | Qt::TextSingleLine,
                      painter.fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(room)));
-    return painter.fontMetrics().horizontalAdvance(text);
+    return std::min(painter.fontMetrics().horizontalAdvance(text), qRound(room));
   };
   const double room = area.width() - 20;
   painter.setPen(palette().color(QPalette::Text));
-  const int figure_width = write(figure.text, Qt::AlignRight | Qt::AlignTop, room / 2, false);
-  write(from_utf8(port ? port->name : layer->name), Qt::AlignTop, room - figure_width, true);
-  painter.setOpacity(0.75);
-  const QString shape = from_utf8(to_string(graph.shape(port ? port->value : layer->outputs[0])));
-  const int shape_width = write(shape, Qt::AlignRight | Qt::AlignBottom, room / 2, false);
-  write(port ? "input" : from_utf8(layer->kind), Qt::AlignBottom, room - shape_width, false);
+  const int figure_width = write(figure.text, Qt::AlignRight | Qt::AlignBottom, room / 2, false);
+  painter.setOpacity(0.7);
+  write(from_utf8(to_string(graph.shape(port ? port->value : layer->outputs[0]))), Qt::AlignBottom, room - figure_width,
+        false);
+  const int kind_width = write(port ? "input" : from_utf8(layer->kind), Qt::AlignRight | Qt::AlignTop, room / 2, false);
   painter.setOpacity(1);
+  write(from_utf8(port ? port->name : layer->name), Qt::AlignTop, room - kind_width, true);
 }
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) { update_scroll_bars(); }

@@ -4,7 +4,7 @@
 
 namespace layerscope::gui {
 
-enum class FileKind { Model, Workspace, Recipe, Source };
+enum class FileKind { Model, Workspace, Recipe, Labels, Source };
 
 /// Where a dropped file or address goes. Whoever opens it explains what is wrong with it.
 FileKind kind_of_file(const QString& path_or_url);

@@ -87,7 +87,7 @@ void Workbench::download_first_model(const ModelOptions& options) {
 void Workbench::greet_model() {
   jobs_.cancel_jobs_of_model();
   history_.restart({snapshot().plan->recipe, snapshot().model->preprocessing});
-  mark_tuning_saved();
+  note_saved(setup());
   simulation_.reset();
   selection_ = first_selection(snapshot().model->graph);
   session().select_layer(shown_layer());
@@ -114,7 +114,7 @@ void Workbench::open_source(const QString& location) {
 
 void Workbench::keep_source_playing() {
   const auto newest = session().snapshot();
-  const bool has_own_source = !newest->source.name.empty() && newest->source.kind != SourceKind::Samples;
+  const bool has_own_source = newest->opened_source.value_or(SourceKind::Samples) != SourceKind::Samples;
   if (!newest->model || has_own_source) return;
   if (!newest->opening_source.empty() && samples_asked_for_.empty()) return;
   // Samples that are themselves refused would otherwise be asked for without end.

@@ -26,6 +26,8 @@ class Workbench : public SnapshotFeed {
   void open_model(const QString& name_or_path) { open_model({.model = name_or_path.toStdString()}); }
   /// Opens `preferred` if that takes no download; else `offline` runs until it has come.
   void open_first_model(const ModelOptions& preferred, const ModelOptions& offline);
+  /// Opens the model again with these class names, and keeps its tuning.
+  void open_labels(const QString& path);
   /// What the running model was opened with.
   const ModelOptions& model_options() const { return model_options_; }
   const EngineOptions& engine() const { return engine_; }
@@ -57,7 +59,8 @@ class Workbench : public SnapshotFeed {
   void open_recipe(const QString& path);
   void save_recipe(const QString& path);
   bool has_unsaved_tuning() const;
-  void mark_tuning_saved(bool saved = true);
+  /// Tells what a file now holds; nothing if no file holds any tuning of this model.
+  void note_saved(const std::optional<Setup>& saved);
 
   // The selection: layers of the model. Views of a single layer show the first.
 
@@ -113,6 +116,8 @@ class Workbench : public SnapshotFeed {
   JobBoard jobs_{session()};
   Job loading_{jobs_, Job::Scope::AnyModel};
   Job first_download_{jobs_, Job::Scope::AnyModel};
+  Job reading_recipe_{jobs_};
+  Job writing_recipe_{jobs_, Job::Scope::AnyModel};
   std::optional<Arrival> arrival_;
   ModelOptions model_options_;
   std::string samples_asked_for_;

@@ -8,8 +8,10 @@
 namespace layerscope::gui {
 namespace {
 
+/// Without the ranges and the weights that were fitted with them.
 Tuning without_ranges(Tuning tuning) {
   tuning.recipe.calibration.reset();
+  tuning.recipe.fitted.clear();
   return tuning;
 }
 
@@ -108,23 +110,45 @@ void Workbench::restore_tuning() {
   emit history_changed();
 }
 
+void Workbench::open_labels(const QString& path) {
+  attempt([&] {
+    if (!snapshot().model) refuse("Open a model before its labels");
+    ModelOptions options{model_options_.model, model_options_.binding, model_options_.preprocess_like};
+    options.labels = to_path(path);
+    open_model(options, [this, tuning = history_.current(), saved = saved_tuning_] {
+      saved_tuning_ = saved;
+      if (without_ranges(tuning) != without_ranges(history_.current()) && begin_change("tuning", tuning)) {
+        restore_tuning();
+      }
+    });
+  });
+}
+
 void Workbench::open_recipe(const QString& path) {
   attempt([&] {
     if (!snapshot().model) refuse("Open a model before its recipe");
-    const RecipeFile file = load_recipe(to_path(path), *snapshot().model);
-    const Tuning tuning{file.recipe, file.preprocessing.value_or(history_.current().preprocessing)};
-    if (!begin_change("recipe " + QFileInfo(path).fileName(), tuning)) return;
-    restore_tuning();
-    mark_tuning_saved();
+    reading_recipe_.start(
+        "Reading the recipe",
+        [path, model = snapshot().model](const Progress&) { return load_recipe(to_path(path), *model); },
+        [this, path](const RecipeFile& file) {
+          const Tuning tuning{file.recipe, file.preprocessing.value_or(history_.current().preprocessing)};
+          saved_tuning_ = without_ranges(tuning);
+          ranges_chosen_ = false;
+          if (begin_change("recipe " + QFileInfo(path).fileName(), tuning)) restore_tuning();
+        });
   });
 }
 
 void Workbench::save_recipe(const QString& path) {
   attempt([&] {
-    const Setup settled = settled_setup();
-    layerscope::save_recipe(to_path(path), *settled.model, settled.recipe);
-    mark_tuning_saved();
-    emit message(Tone::Good, "Saved the recipe as " + path);
+    const auto write = [path, saved = settled_setup()](const Progress&) {
+      layerscope::save_recipe(to_path(path), *saved.model, saved.recipe);
+      return saved;
+    };
+    writing_recipe_.start("Saving the recipe", write, [this, path](const Setup& saved) {
+      note_saved(saved);
+      emit message(Tone::Good, "Saved the recipe as " + path);
+    });
   });
 }
 
@@ -133,8 +157,9 @@ bool Workbench::has_unsaved_tuning() const {
   return saved_tuning_ != without_ranges(history_.current()) || (ranges_chosen_ && !history_.undoable().isEmpty());
 }
 
-void Workbench::mark_tuning_saved(bool saved) {
-  saved_tuning_ = saved ? std::optional(without_ranges(history_.current())) : std::nullopt;
+void Workbench::note_saved(const std::optional<Setup>& saved) {
+  if (saved && saved->model != snapshot().model) return;
+  saved_tuning_ = saved ? std::optional(without_ranges({saved->recipe, saved->model->preprocessing})) : std::nullopt;
   ranges_chosen_ = false;
   emit history_changed();
 }

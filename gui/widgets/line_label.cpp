@@ -8,7 +8,9 @@
 
 namespace layerscope::gui {
 
-LineLabel::LineLabel() { setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed); }
+LineLabel::LineLabel(Qt::Alignment alignment) : alignment_(alignment) {
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+}
 
 void LineLabel::show_text(const QString& text) {
   if (std::exchange(text_, text) != text) update();
@@ -23,7 +25,7 @@ bool LineLabel::event(QEvent* event) {
 }
 
 void LineLabel::paintEvent(QPaintEvent* /*event*/) {
-  QPainter(this).drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
+  QPainter(this).drawText(rect(), int(alignment_ | Qt::AlignVCenter) | Qt::TextSingleLine,
                           fontMetrics().elidedText(text_, Qt::ElideRight, width()));
 }
 

@@ -7,7 +7,7 @@ namespace layerscope::gui {
 /// One line of plain text that may change at any rate: it is elided to fit, and never moves its neighbours.
 class LineLabel : public QWidget {
  public:
-  LineLabel();
+  explicit LineLabel(Qt::Alignment alignment = Qt::AlignLeft);
 
   void show_text(const QString& text);
   const QString& text() const { return text_; }
@@ -18,6 +18,7 @@ class LineLabel : public QWidget {
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  Qt::Alignment alignment_;
   QString text_;
 };
 

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QSettings>
 #include <clocale>
+#include <iostream>
 
 #include "gui/style/text.h"
 #include "gui/style/theme.h"
@@ -11,6 +12,10 @@
 namespace layerscope::gui {
 
 int run_application(char** argv, const ModelOptions& options, const std::string& source) {
+  if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+    std::cerr << "There is no display to open the window on: DISPLAY is not set. layerscope-cli needs none.\n";
+    return 1;
+  }
   int program_name_only = 1;
   const QApplication application(program_name_only, argv);
   QApplication::setOrganizationName("layerscope");

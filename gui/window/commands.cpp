@@ -94,6 +94,10 @@ class Commands : public QObject {
     add_for_model(menu, {"Save workspace &as…", QKeySequence("Ctrl+Shift+S")},
                   [this] { window_.save_workspace(true); });
     menu.addSeparator();
+    add_for_model(menu, {"Load la&bels…"}, [this] {
+      with_file("Load class names", "Labels (*.txt *.csv *.json)",
+                [this](const QString& path) { workbench_.open_labels(path); });
+    });
     add_for_model(menu, {"&Load recipe…"}, [this] {
       with_file("Load a recipe", "Recipes (*.json)", [this](const QString& path) { workbench_.open_recipe(path); });
     });
@@ -194,7 +198,7 @@ class Commands : public QObject {
     constexpr int kWidestName = 260;
     const Plan& plan = *workbench_.snapshot().plan;
     const QString name = window_.fontMetrics().elidedText(from_utf8(plan.model->name), Qt::ElideMiddle, kWidestName);
-    model_->setIconText(name);
+    model_->setIconText(plain_caption(name));
     precision_->setIconText(precision_text(plan));
   }
 

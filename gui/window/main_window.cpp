@@ -103,26 +103,32 @@ void MainWindow::open_any(const QString& path_or_url) {
       return open_workspace(path_or_url);
     case FileKind::Recipe:
       return workbench_.open_recipe(path_or_url);
+    case FileKind::Labels:
+      return workbench_.open_labels(path_or_url);
     case FileKind::Source:
       return workbench_.open_source(path_or_url);
   }
 }
 
-bool MainWindow::save_workspace(bool ask_path) {
+void MainWindow::save_workspace(bool ask_path) {
   QString path = workspaces_.path();
   if (ask_path || path.isEmpty()) {
     path = ask_save_path(this, "Save the workspace", from_utf8(workbench_.snapshot().model->name),
                          QString("Workspace (*.%1)").arg(kWorkspaceEnding));
   }
-  return !path.isEmpty() && workspaces_.save(path);
+  if (!path.isEmpty()) workspaces_.save(path);
 }
 
 bool MainWindow::may_drop_tuning() {
+  workspaces_.finish_saving();
   if (!workbench_.has_unsaved_tuning()) return true;
   const auto answer =
       QMessageBox::question(this, "Unsaved tuning", "Save your changes to this model in a workspace?",
                             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save_workspace(false));
+  if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
+  save_workspace(false);
+  workspaces_.finish_saving();
+  return !workbench_.has_unsaved_tuning();
 }
 
 void MainWindow::show_message(Tone tone, const QString& text) {

@@ -21,11 +21,11 @@ class MainWindow : public QMainWindow {
   /// These ask first if tuning would be lost.
   void open_model(const ModelOptions& options);
   void open_workspace(const QString& path);
-  /// A model, a workspace, a recipe or a source, by what it is.
+  /// A model, a workspace, a recipe, labels or a source, by what it is.
   void open_any(const QString& path_or_url);
 
-  /// Asks for a path if there is none yet, or if `ask_path`. Returns whether it saved.
-  bool save_workspace(bool ask_path);
+  /// Asks for a path if there is none yet, or if `ask_path`.
+  void save_workspace(bool ask_path);
 
   Workbench& workbench() { return workbench_; }
   TaskLayouts& layouts() { return layouts_; }

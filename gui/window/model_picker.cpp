@@ -67,6 +67,8 @@ void ModelPicker::list_models() {
   const auto add = [this](const QString& name, const QString& shown, const QString& state, const QString& about) {
     auto* item = new QTreeWidgetItem(list_, {shown, state, about});
     item->setData(0, Qt::UserRole, name);
+    item->setSizeHint(0, {fontMetrics().horizontalAdvance(shown) + 24, fontMetrics().height() + 6});
+    item->setSizeHint(1, {fontMetrics().horizontalAdvance(state) + 24, 0});
     item->setToolTip(2, plain_tooltip(about));
   };
   QStringList others = recent(Recent::Models);

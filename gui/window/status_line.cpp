@@ -61,11 +61,12 @@ StatusLine::StatusLine(Workbench& workbench)
       figures_(named<LineLabel>("Figures",
                                 "Measured from float input to float output over the last 120 undisturbed runs. "
                                 "Output is the SQNR of the network's output. Brackets compare with the baseline.")),
-      activity_(named<LineLabel>("Activity")),
+      activity_(new LineLabel(Qt::AlignRight)),
       progress_(named<QProgressBar>("Progress")),
       cancel_(named<QToolButton>("Cancel")) {
   setSizeGripEnabled(false);
   setContentsMargins(4, 0, 0, 0);
+  name_widget(activity_, "Activity");
   activity_->setFixedWidth(40 * fontMetrics().averageCharWidth());
   progress_->setFixedSize(110, fontMetrics().height() - 4);
   progress_->setTextVisible(false);

@@ -1,5 +1,6 @@
 #include "gui/window/workspaces.h"
 
+#include <QCoreApplication>
 #include <QDateTime>
 #include <QDir>
 #include <QStandardPaths>
@@ -64,16 +65,33 @@ Workspace Workspaces::capture() const {
   return workspace;
 }
 
-bool Workspaces::save(const QString& path) {
-  bool saved = false;
+void Workspaces::save(const QString& path) {
   workbench_.attempt([&] {
-    write_workspace(path, capture(), workbench_.settled_setup());
-    workbench_.mark_tuning_saved();
-    set_path(path);
-    emit workbench_.message(Tone::Good, "Saved the workspace as " + path);
-    saved = true;
+    const Setup setup = workbench_.settled_setup();
+    write_in_turn([path, setup, workspace = capture()] { write_workspace(path, workspace, setup); },
+                  [this, path, setup] {
+                    workbench_.note_saved(setup);
+                    if (setup.model == workbench_.snapshot().model) set_path(path);
+                    emit workbench_.message(Tone::Good, "Saved the workspace as " + path);
+                  });
   });
-  return saved;
+}
+
+void Workspaces::write_in_turn(std::function<void()> write, std::function<void()> then) {
+  writer_.start([this, write = std::move(write), then = std::move(then)]() mutable {
+    const auto disturbance = workbench_.session().mark_background_work();
+    try {
+      write();
+    } catch (const std::exception& error) {
+      then = [this, cause = cause_of(error)] { emit workbench_.message(Tone::Error, cause); };
+    }
+    if (then) QMetaObject::invokeMethod(this, then, Qt::QueuedConnection);
+  });
+}
+
+void Workspaces::finish_saving() {
+  writer_.waitForDone();
+  QCoreApplication::sendPostedEvents(this, QEvent::MetaCall);
 }
 
 void Workspaces::open(const QString& path, const QString& source) {
@@ -89,7 +107,7 @@ void Workspaces::adopt(const Workspace& workspace, const QString& path, const QS
   workbench_.set_baseline(workspace.baseline);
   workbench_.select(layers_named(workbench_.snapshot().model->graph, workspace.selection));
   workbench_.session().set_block_fusion(workspace.fuse_blocks);
-  workbench_.mark_tuning_saved(!workspace.unsaved);
+  if (workspace.unsaved) workbench_.note_saved({});
   layouts_.restore(workspace.layout);
   if (workspace.unsaved) {
     emit workbench_.message(Tone::Warning, "The last session ended with unsaved tuning, which is restored here.");
@@ -131,13 +149,8 @@ void Workspaces::save_automatically() {
   // An untouched offline model is not worth coming back to: the next start may reach the hub.
   const bool untouched =
       workspace.options.model == kOfflineModel && workbench_.setup().recipe.layers.empty() && !workspace.unsaved;
-  writer_.start([this, workspace, untouched, setup = workbench_.setup(), path = automatic_path_] {
-    try {
-      untouched ? remove_workspace(path) : write_workspace(path, workspace, setup);
-    } catch (const std::exception& error) {
-      const QString text = "This session could not be restored after a crash. " + cause_of(error);
-      QMetaObject::invokeMethod(this, [this, text] { emit workbench_.message(Tone::Warning, text); });
-    }
+  write_in_turn([workspace, untouched, setup = workbench_.setup(), path = automatic_path_] {
+    untouched ? remove_workspace(path) : write_workspace(path, workspace, setup);
   });
 }
 

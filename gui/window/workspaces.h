@@ -21,7 +21,9 @@ class Workspaces : public QObject {
 
   /// Empty until a workspace is saved or opened, and again once another model opens.
   const QString& path() const { return path_; }
-  bool save(const QString& path);
+  /// In the background.
+  void save(const QString& path);
+  void finish_saving();
   /// A `source` that is given replaces the workspace's.
   void open(const QString& path, const QString& source = {});
 
@@ -38,6 +40,8 @@ class Workspaces : public QObject {
   Workspace capture() const;
   void adopt(const Workspace& workspace, const QString& path, const QString& source);
   void set_path(const QString& path);
+  /// One thread writes, since two saves of one workspace must not overlap. `then` follows a success.
+  void write_in_turn(std::function<void()> write, std::function<void()> then = {});
   void save_automatically();
 
   Workbench& workbench_;

@@ -4,8 +4,11 @@
 
 #include "engine/load/catalog.h"
 #include "engine/simulate/simulation.h"
+#include "engine/vision/image_file.h"
 #include "gui/layers/layer_model.h"
 #include "gui/maps/map_grid.h"
+#include "gui/style/text.h"
+#include "gui/style/theme.h"
 #include "gui/widgets/line_label.h"
 #include "tests/gui/bench.h"
 #include "tests/support/fake_camera/fake_camera.h"
@@ -135,6 +138,30 @@ class StoryTest : public QObject {
     QVERIFY(bench.settles());
     QVERIFY(!bench.find<QAction>("Undo")->isEnabled());
     QVERIFY(!bench.workbench.has_unsaved_tuning());
+  }
+
+  void refuses_ranges_from_a_covered_lens() {
+    Bench bench;
+    write_image(to_path(bench.folder.filePath("black.png")), Frame::blank(64, 48));
+    bench.drop(bench.folder.filePath("black.png"));
+    QVERIFY(Bench::wait_for([&] { return bench.now().source.kind == SourceKind::Image; }));
+    bench.workbench.calibrate_on_stream();
+    QVERIFY(Bench::wait_for([&] { return bench.message().contains("lens covered"); }) && bench.settles());
+    QVERIFY(bench.find<LineLabel>("Ranges")->text().contains("bundled digits"));
+  }
+
+  void shows_a_banner_while_the_camera_is_away() {
+    testing::FakeCamera camera;
+    Bench bench("digits", {});
+    auto* picture = bench.find<QWidget>("Live picture");
+    const auto has_banner = [&] {
+      return picture->grab().toImage().pixelColor(1, 1) == tone_fill(Tone::Warning, picture->palette());
+    };
+    QVERIFY(!has_banner());
+    camera.set_state(testing::CameraState::Unplugged);
+    QVERIFY(Bench::wait_for(has_banner));
+    camera.set_state(testing::CameraState::Working);
+    QVERIFY(bench.streams() && !has_banner());
   }
 
   void plays_samples_when_the_only_camera_is_busy() {

@@ -53,7 +53,9 @@ class WorkspaceTest : public QObject {
       bench.window.layouts().show_task(Task::Tune);
       Bench::answer_path(root.filePath("old/work"));
       bench.find<QAction>("Save workspace")->trigger();
+      bench.window.workspaces().finish_saving();
       bench.find<QAction>("Save workspace")->trigger();
+      bench.window.workspaces().finish_saving();
       QVERIFY(!bench.workbench.has_unsaved_tuning());
       QCOMPARE(QDir(root.filePath("old/work.layerscope.data")).entryList(QDir::Dirs | QDir::NoDotAndDotDot).size(), 1);
       saved = bench.now();
@@ -137,10 +139,36 @@ class WorkspaceTest : public QObject {
     Bench bench;
     const Recipe recipe = tune(bench);
     bench.workbench.save_recipe(bench.folder.filePath("recipe.json"));
+    QVERIFY(bench.settles());
     bench.workbench.set_network_precision({});
     bench.drop(bench.folder.filePath("recipe.json"));
     QVERIFY(bench.settles());
     QVERIFY(bench.now().plan->recipe.layers == recipe.layers && !bench.workbench.has_unsaved_tuning());
+  }
+
+  void takes_dropped_labels_and_keeps_the_tuning() {
+    Bench bench("digits", Bench::sample("digits/3-written.jpg"));
+    const Recipe recipe = tune(bench);
+    const QString path = bench.folder.filePath("names.txt");
+    write_file(to_path(path), "zero\none\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\n");
+    bench.drop(path);
+    QVERIFY(
+        Bench::wait_for([&] { return bench.now().top[0].label == "three" && bench.workbench.has_unsaved_tuning(); }));
+    QVERIFY(bench.settles() && bench.now().plan->recipe.layers == recipe.layers);
+  }
+
+  void stays_open_when_saving_fails() {
+    Bench bench;
+    tune(bench);
+    const QString path = bench.folder.filePath("work.layerscope");
+    write_file(to_path(path + ".data"), "in the way");
+    Bench::answer_dialog([path](QWidget& dialog) {
+      Bench::answer_path(path);
+      dynamic_cast<QMessageBox&>(dialog).button(QMessageBox::Save)->click();
+    });
+    QVERIFY(!bench.window.close());
+    QVERIFY2(bench.message().contains("Cannot write"), qPrintable(bench.message()));
+    QVERIFY(!QFile::exists(path));
   }
 
   void stores_no_credentials() {

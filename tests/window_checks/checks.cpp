@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
   MainWindow window(workbench);
   window.show();
   std::cout << "| Figure | Measured | Limit |\n|---|---|---|\n";
-  const bool met = arguments.value(1) == "soak" ? check_soak(window, arguments.value(2, "3600").toInt())
-                                                : check_speed(window, arguments.value(2, layerscope::kFirstHubModel));
-  return met ? 0 : 1;
+  if (arguments.value(1) == "soak") return check_soak(window, arguments.value(2, "3600").toInt()) ? 0 : 1;
+  const bool is_fast = check_speed(window, arguments.value(2, layerscope::kFirstHubModel));
+  return check_large_graph(window) && is_fast ? 0 : 1;
 }

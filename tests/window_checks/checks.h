@@ -8,8 +8,9 @@ namespace layerscope::gui {
 class MainWindow;
 class Workbench;
 
-// Both print a Markdown table, and return whether every figure meets its limit.
+// Each prints rows of a Markdown table, and returns whether every figure meets its limit.
 bool check_speed(MainWindow& window, const QString& model);
+bool check_large_graph(MainWindow& window);
 bool check_soak(MainWindow& window, int seconds);
 
 void run_events(int milliseconds);

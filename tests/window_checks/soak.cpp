@@ -1,18 +1,16 @@
 #include <malloc.h>
 
-#include <QElapsedTimer>
-
 #include "engine/platform/locations.h"
 #include "gui/style/text.h"
 #include "gui/window/main_window.h"
 #include "tests/support/window/random_use.h"
 #include "tests/window_checks/checks.h"
+#include "tests/window_checks/stall_meter.h"
 
 namespace layerscope::gui {
 namespace {
 
 constexpr int kActionIntervalMs = 400;
-constexpr qint64 kLongestStallMs = 100;
 constexpr double kMostGrowthMb = 20;
 constexpr int kParts = 4;
 
@@ -38,25 +36,13 @@ bool check_soak(MainWindow& window, int seconds) {
   window.start({.model = "digits"}, kSampleDigits);
   resting_megabytes(window);
 
-  QString action;
-  QString stalled_after;
-  qint64 longest_stall = 0;
-  QElapsedTimer since_beat;
-  QTimer heartbeat;
-  QObject::connect(&heartbeat, &QTimer::timeout, [&] {
-    const qint64 gap = since_beat.restart();
-    if (gap > longest_stall) stalled_after = action;
-    longest_stall = std::max(longest_stall, gap);
-  });
-  since_beat.start();
-  heartbeat.start(5);
-
+  StallMeter stalls;
   std::vector<double> megabytes;
   QStringList shown;
   int actions = 0;
   for (int part = 0; part < kParts; ++part) {
     for (const QDeadlineTimer end(1000 * seconds / kParts); !end.hasExpired(); ++actions) {
-      action = use.act();
+      stalls.action = use.act();
       run_events(kActionIntervalMs);
     }
     megabytes.push_back(resting_megabytes(window));
@@ -65,9 +51,7 @@ bool check_soak(MainWindow& window, int seconds) {
   print_figure("Random actions", QString::number(actions));
   const bool flat = print_figure("Heap at rest after each quarter", shown.join(", ") + " MB", "grows by under 20 MB",
                                  megabytes.back() - megabytes.front() < kMostGrowthMb);
-  return print_figure("Longest stall of the window", QString("%1 ms, after “%2”").arg(longest_stall).arg(stalled_after),
-                      "100 ms", longest_stall <= kLongestStallMs) &&
-         flat;
+  return stalls.print("Longest stall of the window") && flat;
 }
 
 }  // namespace layerscope::gui

@@ -52,19 +52,23 @@ void FrameMailbox::set_paused(bool paused) {
   });
 }
 
-void FrameMailbox::switch_source(const std::string& location, const std::stop_token& superseded) {
+std::optional<SourceKind> FrameMailbox::switch_source(const std::string& location, const std::stop_token& superseded) {
   {
     // A camera that we hold ourselves would be refused as busy.
     const std::lock_guard lock(mutex_);
-    if (capture_ && capture_->location() == location && capture_->status().info.kind == SourceKind::Camera) return;
+    if (capture_ && capture_->location() == location && capture_->status().info.kind == SourceKind::Camera) {
+      return std::nullopt;
+    }
   }
   auto capture = std::make_unique<Capture>(location, [this] { update([] {}); });
-  if (superseded.stop_requested()) return;
+  if (superseded.stop_requested()) return std::nullopt;
+  const SourceKind kind = capture->status().info.kind;
   update([&] {
     capture->set_paused(paused_);
     std::swap(capture_, capture);
     awaits_first_frame_ = true;
   });
+  return kind;
 }
 
 FrameMail FrameMailbox::receive(const std::stop_token& stop, FrameClock::time_point deadline) {

@@ -53,7 +53,8 @@ class FrameMailbox {
   void step();
 
   /// Opens a source and, if that succeeds and it is still wanted, closes the old one. Both may take seconds.
-  void switch_source(const std::string& location, const std::stop_token& superseded);
+  /// Returns the kind of the source that it changed to.
+  std::optional<SourceKind> switch_source(const std::string& location, const std::stop_token& superseded);
 
   /// Waits until there is mail or the deadline passes.
   FrameMail receive(const std::stop_token& stop, FrameClock::time_point deadline);

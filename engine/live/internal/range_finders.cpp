@@ -1,5 +1,6 @@
 #include "engine/live/internal/range_finders.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/execute/calibrator.h"
@@ -16,6 +17,20 @@ std::string describe_frames(const Frames& frames) {
   return concatenate(frames.size(), " frames from the last ", std::ceil(span.count()), " s of the stream");
 }
 
+/// Its brightness hardly varies, as behind a lens cap.
+bool is_blank(const std::shared_ptr<const Frame>& frame) {
+  constexpr double kLeastDeviation = 4;
+  const auto count = static_cast<double>(frame->width) * frame->height;
+  double sum = 0;
+  double squares = 0;
+  for (size_t index = 0; index < frame->rgb.size(); index += Frame::kChannels) {
+    const double level = (frame->rgb[index] + frame->rgb[index + 1] + frame->rgb[index + 2]) / 3.0;
+    sum += level;
+    squares += level * level;
+  }
+  return squares / count - std::pow(sum / count, 2) < kLeastDeviation * kLeastDeviation;
+}
+
 }  // namespace
 
 RangeFinder ranges_from_path(std::string path) {
@@ -28,6 +43,9 @@ RangeFinder ranges_from_frames(Frames frames) {
   return [frames = std::move(frames)](const Model& model, Planner& planner, const Progress& progress) {
     const ImageInput input = require_picture_input(model);
     if (frames.empty()) refuse("The stream has no frames to calibrate on yet");
+    if (std::ranges::all_of(frames, is_blank)) {
+      refuse("The stream is blank, so its ranges would fit no real picture. Is the lens covered?");
+    }
     Calibrator calibrator(planner);
     for (int64_t index = 0; index < std::ssize(frames); ++index) {
       progress("Calibrating", index, std::ssize(frames));
