@@ -14,6 +14,8 @@ class Plugin {
  public:
   /// Refuses a broken file or another interface version.
   explicit Plugin(const std::filesystem::path& file, std::string instruction_set = {});
+  /// One that is part of the program.
+  explicit Plugin(const ls_plugin& functions) : functions_(&functions) {}
 
   const ls_plugin& functions() const { return *functions_; }
   std::string name() const { return functions_->name; }

@@ -1,0 +1,1 @@
+layerscope_tests(engine layerscope_execute layerscope_sketch)

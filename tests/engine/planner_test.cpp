@@ -1,0 +1,130 @@
+#include <numeric>
+
+#include "engine/execute/calibrator.h"
+#include "engine/plan/program.h"
+#include "tests/support/sketch/sketch.h"
+#include "tests/support/suite.h"
+
+namespace layerscope {
+namespace {
+
+/// conv → conv_2 (1×1) → conv_3 (depthwise) → conv_4 → conv_5 → reshape.
+std::shared_ptr<const Model> bottleneck_model() {
+  testing::Sketch sketch;
+  const ValueId wide = sketch.convolve(sketch.convolve(sketch.input({1, 8, 9, 9}), 8), 32, 1, 0);
+  const op::Window window{{3, 3}, {1, 1}, {1, 1}, {1, 1}, {1, 1}};
+  const ValueId filtered = sketch.layer(
+      "conv", op::Convolution{.window = window, .weights = sketch.weights({32, 1, 3, 3}), .groups = 32}, {wide});
+  sketch.output(sketch.reshape(sketch.convolve(sketch.convolve(filtered, 8, 1, 0), 4, 9, 0), {1, 4}));
+  return sketch.model();
+}
+
+Recipe int8_recipe(const Model& model, Planner& planner) {
+  Calibrator calibrator(planner);
+  std::ranges::copy(testing::Sketch().numbers(std::ssize(calibrator.input())), calibrator.input().begin());
+  calibrator.observe();
+  Recipe recipe = uniform_recipe(model.graph, parse_precision("int8"));
+  recipe.calibration = calibrator.finish("noise");
+  return recipe;
+}
+
+const PreparedKernel* kernel_of(const Plan& plan, int layer) {
+  return plan.program->calls[plan.layers[layer].step].kernel.get();
+}
+
+/// Branches that split and rejoin at random, so that lifetimes overlap in every way.
+std::shared_ptr<const Model> tangled_model(uint32_t seed) {
+  testing::Sketch sketch(seed);
+  std::vector<ValueId> values{sketch.input({1, 4, 6, 6})};
+  const auto any = [&] { return values[sketch.between(0, static_cast<int>(values.size()) - 1)]; };
+  for (int layer = 0; layer < 25; ++layer) {
+    const ValueId left = sketch.convolve(any(), sketch.between(1, 40), 1, 0);
+    values.push_back(
+        sketch.between(0, 1) == 0 ? left : sketch.layer("concat", op::Concat{1}, {left, sketch.convolve(any(), 3)}));
+  }
+  sketch.output(values.back());
+  sketch.output(values[values.size() / 2]);
+  return sketch.model();
+}
+
+}  // namespace
+
+class PlannerTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void blocks_fuse_unless_each_layer_is_timed() {
+    Planner planner(bottleneck_model());
+    const auto fused = planner.plan();
+    QCOMPARE(fused->steps[fused->layers[1].step].layers, (std::vector{1, 2}));
+    const auto apart = planner.plan({}, PlanPurpose::TimeEachLayer);
+    QVERIFY(std::ranges::all_of(apart->steps, [](const Step& step) { return step.layers.size() <= 1; }));
+    const auto macs = [](const Plan& plan) {
+      return std::accumulate(plan.steps.begin(), plan.steps.end(), int64_t{0},
+                             [](int64_t sum, const Step& step) { return sum + step.macs; });
+    };
+    QCOMPARE(macs(*fused), macs(*apart));
+  }
+
+  void a_reshape_costs_nothing_and_a_conversion_is_a_row() {
+    const auto model = bottleneck_model();
+    Planner planner(model);
+    const auto plan = planner.plan(int8_recipe(*model, planner));
+    QCOMPARE(plan->layers.back().step, -1);
+    QVERIFY(plan->steps[0].layers.empty());
+    QCOMPARE(plan->steps[0].precision, "fp32 → int8");
+  }
+
+  void a_change_repacks_only_what_it_touches() {
+    const auto model = bottleneck_model();
+    Planner planner(model);
+    Recipe recipe = int8_recipe(*model, planner);
+    const auto before = planner.plan(recipe);
+    recipe.layers["conv_5"] = parse_precision("w4a8");
+    const auto after = planner.plan(recipe);
+    QVERIFY(kernel_of(*before, 0) == kernel_of(*after, 0));
+    QVERIFY(kernel_of(*before, 1) == kernel_of(*after, 1));
+    QVERIFY(kernel_of(*before, 4) != kernel_of(*after, 4));
+    QVERIFY(after->layers[4].weight_bytes < before->layers[4].weight_bytes * 6 / 10);
+  }
+
+  void buffers_in_use_together_never_overlap() {
+    for (uint32_t seed = 1; seed <= 10; ++seed) {
+      const auto plan = Planner(tangled_model(seed)).plan();
+      const std::vector<Buffer>& buffers = plan->program->buffers;
+      int64_t total = 0;
+      for (const Buffer& one : buffers) {
+        total += one.bytes;
+        QVERIFY(one.offset % LS_ALIGNMENT == 0 && one.offset + one.bytes <= plan->arena_bytes);
+        for (const Buffer& other : std::span(buffers.data(), &one)) {
+          const bool together = one.first_call <= other.last_call && other.first_call <= one.last_call;
+          QVERIFY(!together || one.offset + one.bytes <= other.offset || other.offset + other.bytes <= one.offset);
+        }
+      }
+      QVERIFY(plan->arena_bytes < total);
+    }
+  }
+
+  void an_executor_times_every_step_and_keeps_its_input() {
+    Executor executor(Planner(bottleneck_model(), {.threads = 2}).plan());
+    std::ranges::copy(testing::Sketch().numbers(std::ssize(executor.input())), executor.input().begin());
+    executor.run();
+    const std::vector<float> first(executor.output().begin(), executor.output().end());
+    executor.run();
+    QVERIFY(std::ranges::equal(first, executor.output()));
+    QCOMPARE(executor.step_ms().size(), executor.plan().steps.size());
+    VERIFY_REFUSED(executor.read(executor.plan().model->graph.layers[0].outputs[0]), "does not keep");
+  }
+
+  void wrong_options_are_refused_with_the_choices() {
+    VERIFY_REFUSED(Planner(bottleneck_model(), {.plugin = "quantum"}), "reference");
+    VERIFY_REFUSED(Planner(bottleneck_model(), {.instruction_set = "mmx"}), "mmx");
+    VERIFY_REFUSED(Planner(bottleneck_model(), {.threads = -1}), "threads");
+  }
+};
+
+LAYERSCOPE_TEST(PlannerTest)
+
+}  // namespace layerscope
+
+#include "planner_test.moc"
