@@ -65,6 +65,21 @@ int64_t count_over(const Sizes& shape, ls_axes axes) {
   return count_of(Sizes(shape.begin() + axes.first, shape.begin() + axes.last + 1));
 }
 
+/// A map and a gate for each of its channels, as in squeeze-excite blocks.
+void any_gating(Generator& generator) {
+  Random& random = generator.random;
+  const Sizes shape{random.between(1, 2), random.size(150), random.between(1, 20), random.between(2, 9)};
+  const int axis = random.pick({1, kOneScale});
+  std::vector<int32_t> inputs{
+      generator.input(shape, generator.family, axis),
+      generator.input({random.pick({int64_t{1}, shape[0]}), shape[1], 1, 1}, generator.next_family(), axis)};
+  for (const int32_t input : inputs) generator.problem.tensors[input].layout = LS_CHANNELS_LAST;
+  random.shuffle(inputs);
+  const ls_elementwise settings{random.pick({LS_MULTIPLY, LS_MULTIPLY, LS_MULTIPLY, LS_LESS})};
+  const int output = generator.append({.operation = LS_ELEMENTWISE, .as = {.elementwise = settings}}, inputs, {shape});
+  generator.reformat(output, generator.fit(generator.family, shape, generator.problem.elements[output], axis));
+}
+
 void any_reduce(Generator& generator) {
   Random& random = generator.random;
   const bool global_pool = random.one_in(4);
@@ -133,10 +148,15 @@ void any_lrn(Generator& generator) {
 }  // namespace
 
 std::vector<CaseKind> arithmetic_cases() {
-  return {{"elementwise", 800, any_elementwise},  {"activate", 500, any_activate},
-          {"scale-shift", 250, any_scale_shift},  {"reduce", 600, any_reduce},
-          {"extreme-reduce", 12, extreme_reduce}, {"softmax", 250, any_softmax},
-          {"layer-norm", 250, any_layer_norm},    {"lrn", 200, any_lrn}};
+  return {{"elementwise", 800, any_elementwise},
+          {"gating", 200, any_gating},
+          {"activate", 500, any_activate},
+          {"scale-shift", 250, any_scale_shift},
+          {"reduce", 600, any_reduce},
+          {"extreme-reduce", 12, extreme_reduce},
+          {"softmax", 250, any_softmax},
+          {"layer-norm", 250, any_layer_norm},
+          {"lrn", 200, any_lrn}};
 }
 
 }  // namespace layerscope::conformance

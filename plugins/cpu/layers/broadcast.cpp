@@ -4,6 +4,14 @@
 
 namespace layerscope::cpu {
 
+int64_t repeats_of_each_row(const ls_tensor& input, const ls_tensor& output) {
+  const int inner = kit::innermost_axis(output);
+  const int64_t outer = inner != 0 && input.shape[0] == output.shape[0] ? output.shape[0] : 1;
+  const bool gates =
+      input.shape[inner] == output.shape[inner] && kit::element_count(input) == outer * output.shape[inner];
+  return gates && (inner == 0 || input.shape[0] == outer) ? kit::row_count(output) / outer : 0;
+}
+
 Broadcast::Broadcast(const ls_tensor& input, const ls_tensor& output, int64_t& thread_scratch_bytes) : decoder_(input) {
   const kit::Strides strides = dense_strides(input);
   for (int depth = 0; depth < output.rank; ++depth) {

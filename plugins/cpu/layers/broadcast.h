@@ -7,6 +7,10 @@
 
 namespace layerscope::cpu {
 
+/// For an input whose rows are each repeated for a run of the output's rows, as a gate for each image and channel is:
+/// the length of those runs. 0 for any other input.
+int64_t repeats_of_each_row(const ls_tensor& input, const ls_tensor& output);
+
 /// An input of an element-wise operation, read at the positions of the output.
 class Broadcast {
  public:

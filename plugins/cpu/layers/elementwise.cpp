@@ -68,7 +68,7 @@ class Elementwise : public RangeKernel {
     return count;
   }
 
-  /// Residual sums and squeeze-excite products of bytes never store their floats.
+  /// Sums and products of bytes never store their floats.
   int64_t run_bytes(const Broadcast::Reading& a, Broadcast::Reading& b, void* data, int64_t position,
                     int64_t count) const {
     const auto left = a_.decoder().reader<LS_U8>(a.data, position);
@@ -120,6 +120,7 @@ KernelPointer prepare_elementwise(const ls_problem& problem) {
   const ls_elementwise_kind kind = problem.layers->as.elementwise.kind;
   const bool larger_first = (kind == LS_ADD || kind == LS_MULTIPLY) &&
                             kit::element_count(input_of(problem, 1)) > kit::element_count(input_of(problem, 0));
+  if (KernelPointer kernel = prepare_channel_product(problem, larger_first ? 1 : 0)) return kernel;
   return std::make_unique<Elementwise>(problem, larger_first ? 1 : 0);
 }
 

@@ -49,6 +49,11 @@ struct AlongFiber {
     for (int64_t index = 0; index < length; index += kLanes) visit(index);
   }
 
+  /// Replaces each result of neighbouring bundles by its activation.
+  static void activate_results(const ls_activation& activation, std::span<const AlongFiber> bundles) {
+    activate(activation, bundles[0].results, bundles[0].results, std::ssize(bundles) * bundles[0].length);
+  }
+
   /// Skips NaN.
   template <typename Term>
   HWY_INLINE Floats largest(Term term) const {
@@ -113,6 +118,15 @@ struct AcrossFibers {
   template <typename Visit>
   HWY_INLINE void for_each(Visit visit) const {
     for (int64_t index = 0; index < length; ++index) visit(index);
+  }
+
+  static void activate_results(const ls_activation& activation, std::span<const AcrossFibers> bundles) {
+    const AcrossFibers& first = bundles[0];
+    const int64_t width = std::min(first.fibers, std::ssize(bundles) * kLanes);
+    if (width == first.stride) return activate(activation, first.results, first.results, first.length * width);
+    first.for_each([&](int64_t index) {
+      activate(activation, first.results + index * first.stride, first.results + index * first.stride, width);
+    });
   }
 
   template <typename Term>

@@ -35,6 +35,10 @@ KernelPointer prepare_softmax(const ls_problem& problem);
 
 /// An activation or element-wise operation from packed bits to packed bits.
 KernelPointer prepare_bit_logic(const ls_problem& problem);
+/// The product of narrow elements, which are input `operand`, with a gate for each image and channel.
+KernelPointer prepare_channel_product(const ls_problem& problem, int operand);
+/// Scaling and shifting narrow elements by channel, and perhaps a clamp.
+KernelPointer prepare_channel_affine(const ls_problem& problem);
 /// A concatenation or remap that moves packed bits in whole words.
 KernelPointer prepare_bits_as_bytes(const ls_problem& problem);
 /// A sum, mean or maximum over outer axes, as in global pooling.

@@ -31,11 +31,11 @@ class Softmax : public FiberKernel {
       tops[place] = bundle.largest([&](int64_t index) { return bundle.value(index); });
     });
     in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
-      sums[place] = bundle.interleaved_sum([bundle, top = tops[place]](int64_t index) {
-        const Floats power = Math::exp(bundle.value(index) - top);
-        bundle.put(index, power);
-        return power;
-      });
+      bundle.for_each([bundle, top = tops[place]](int64_t index) { bundle.put(index, bundle.value(index) - top); });
+    });
+    Bundle::activate_results({LS_EXP}, bundles);
+    in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
+      sums[place] = bundle.interleaved_sum([&](int64_t index) { return bundle.result(index); });
     });
     in_one_pass(bundles, [&](const Bundle bundle, size_t place) {
       if (logarithm_) {
