@@ -118,12 +118,11 @@ class ActivationsTest : public QObject {
   }
 
   void tabulated_silu_keeps_to_its_bounds() {
-    const auto multiply_add = [](float a, float b, float c) { return std::fma(a, b, c); };
     for (const float x : probe_points()) {
       const double exact = exact_activation(LS_SILU, x);
       const double rounding = 2e-7 * std::abs(exact);
       const float coarse = activated(LS_COARSE_SILU, x);
-      const float fine = kit::tabulated_silu<4, kit::ScalarMath>(x, multiply_add);
+      const float fine = kit::tabulated_silu<4, kit::ScalarMath>(x);
       if (!is_close(coarse, exact, std::min(4e-4, 1e-3 * std::abs(x) + 1e-37) + rounding) ||
           !is_close(fine, exact, 6e-6 + rounding)) {
         QFAIL(qPrintable(QString::asprintf("at %.9g: %.9g and %.9g for %.9g", x, coarse, fine, exact)));

@@ -147,6 +147,7 @@ const float* residual_multipliers(Generator& generator, int residual, int64_t ch
 ls_epilogue random_epilogue(Generator& generator, int64_t channels, bool exact, Family output) {
   Random& random = generator.random;
   ls_activation activation = exact && random.one_in(8) ? generator.activation() : generator.smooth_activation();
+  if (exact && activation.kind == LS_SILU && !random.one_in(3)) activation.kind = LS_COARSE_SILU;
   if (activation.kind == LS_CLAMP || activation.kind == LS_RECIPROCAL) activation = {};
   const bool rectified = activation.kind == LS_IDENTITY && output != Family::Sign && random.one_in(2);
   const float high = rectified && random.one_in(2) ? 1.5F : kit::kInfinity;

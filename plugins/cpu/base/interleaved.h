@@ -53,6 +53,7 @@ struct InterleavedMath {
   LAYERSCOPE_FOR_PARTS(sqrt)
   LAYERSCOPE_FOR_PARTS(floor)
   LAYERSCOPE_FOR_PARTS(ceil)
+  LAYERSCOPE_FOR_PARTS(multiply_add)
   LAYERSCOPE_FOR_PARTS(round)
   LAYERSCOPE_FOR_PARTS(bit_and)
   LAYERSCOPE_FOR_PARTS(bit_or)

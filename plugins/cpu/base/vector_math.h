@@ -29,6 +29,14 @@ struct VectorMath {
   HWY_INLINE static Value sqrt(Value x) { return hn::Sqrt(x); }
   HWY_INLINE static Value floor(Value x) { return hn::Floor(x); }
   HWY_INLINE static Value ceil(Value x) { return hn::Ceil(x); }
+  HWY_INLINE static Value multiply_add(Value a, Value b, Value c) {
+#if HWY_TARGET == HWY_EMU128
+    for (int lane = 0; lane < kLanes; ++lane) c.raw[lane] = std::fma(a.raw[lane], b.raw[lane], c.raw[lane]);
+    return c;
+#else
+    return hn::MulAdd(a, b, c);
+#endif
+  }
   HWY_INLINE static Value round(Value x) { return hn::Round(x); }
 
   HWY_INLINE static Value bit_and(Value a, Value b) { return hn::And(a, b); }

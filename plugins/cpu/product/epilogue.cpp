@@ -64,11 +64,7 @@ HWY_FLATTEN void activate_common(const Epilogue& epilogue, const SumBlock& block
 
 /// Float layers need not give the reference's bits, so they are spared its division.
 HWY_FLATTEN void activate_float_silu(const Epilogue& epilogue, const SumBlock& block) {
-  for_interleaved_sums<false>(epilogue, block, [](const FourFloats& values) {
-    return kit::tabulated_silu<4, InterleavedMath>(values, [](const auto&... operands) {
-      return for_parts([](Floats a, Floats b, Floats c) { return hn::MulAdd(a, b, c); }, operands...);
-    });
-  });
+  for_interleaved_sums<false>(epilogue, block, kit::tabulated_silu<4, InterleavedMath>);
 }
 
 template <bool kIntegerSums>

@@ -44,15 +44,13 @@ struct Activator {
     if constexpr (kind == LS_ROUND) return M::round(x);
     if constexpr (kind == LS_NOT) return M::select(M::less_or_equal(x, zero), one, zero);
     if constexpr (kind == LS_SNAP) return F::clamp(M::round(x / M::constant(alpha)) * M::constant(alpha), -beta, beta);
-    if constexpr (kind == LS_COARSE_SILU) return tabulated_silu<2, M>(x, multiply_then_add);
+    if constexpr (kind == LS_COARSE_SILU) return tabulated_silu<2, M>(x);
     return x;
   }
 
  private:
   // Raising x to where its factor is already 0 keeps −∞ from giving NaN.
   LS_INLINE static Value at_least(float low, Value x) { return M::max(M::constant(low), x); }
-
-  static constexpr auto multiply_then_add = [](Value a, Value b, Value c) { return a * b + c; };
 
   LS_INLINE static Value hard_swish(Value x) {
     return x * M::min(M::constant(1), x * M::constant(1.0F / 6) + M::constant(0.5F));

@@ -10,7 +10,7 @@
 #define LS_INLINE [[gnu::always_inline]] inline
 
 /// Elementary functions that give the same bits on every processor and at every vector width. They are templates over
-/// a policy `M` and use only correctly rounded fp32 operations, so no fused multiply-add and no library approximation.
+/// a policy `M` and use only correctly rounded fp32 operations, with no contraction and no library approximation.
 namespace layerscope::kit {
 
 using Table = std::array<float, 16>;
@@ -37,6 +37,8 @@ struct ScalarMath {
   static Value sqrt(Value x) { return std::sqrt(x); }
   static Value floor(Value x) { return std::floor(x); }
   static Value ceil(Value x) { return std::ceil(x); }
+  /// a · b + c, rounded once. It is slow where the processor lacks it, so only tables use it.
+  static Value multiply_add(Value a, Value b, Value c) { return std::fma(a, b, c); }
   /// Ties to even.
   static Value round(Value x) { return std::rint(x); }
 

@@ -54,15 +54,15 @@ inline constexpr std::array<Table, kDegree + 1> kSiluTail = [] {
 
 }  // namespace detail
 
-/// Within 4e-4 at degree 2, and 6e-6 at degree 4. `multiply_add(a, b, c)` gives a · b + c.
-template <int kDegree, typename M, typename MultiplyAdd>
-LS_INLINE typename M::Value tabulated_silu(typename M::Value x, MultiplyAdd multiply_add) {
+/// Within 4e-4 at degree 2, and 6e-6 at degree 4.
+template <int kDegree, typename M>
+LS_INLINE typename M::Value tabulated_silu(typename M::Value x) {
   const auto size = M::min(M::constant(14.99F), M::abs(x));
   const auto piece = M::table_index(size + M::constant(1));
   auto tail = M::look_up(detail::kSiluTail<kDegree>[kDegree], piece);
 #pragma GCC unroll 4
   for (int power = kDegree - 1; power >= 0; --power) {
-    tail = multiply_add(tail, size, M::look_up(detail::kSiluTail<kDegree>[power], piece));
+    tail = M::multiply_add(tail, size, M::look_up(detail::kSiluTail<kDegree>[power], piece));
   }
   return M::max(M::constant(0), x) + tail;
 }
