@@ -2,6 +2,7 @@
 
 #include <layerscope/huge_pages.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -39,6 +40,12 @@ struct Executor::State {
   std::span<float> floats(int tensor) {
     const PlacedTensor& placed = program.tensors[tensor];
     return {static_cast<float*>(at(placed.buffer)), static_cast<size_t>(element_count(placed.stored.shape))};
+  }
+
+  void load_carried() {
+    for (size_t index = 0; index < carried.size(); ++index) {
+      std::ranges::copy(carried[index], floats(graph.states[index].previous).begin());
+    }
   }
 
   std::vector<KernelCall> bind_calls() {
@@ -82,13 +89,19 @@ std::span<const float> Executor::output(size_t index) const {
 
 void Executor::run() {
   State& state = *state_;
-  for (size_t index = 0; index < state.carried.size(); ++index) {
-    std::ranges::copy(state.carried[index], state.floats(state.graph.states[index].previous).begin());
-  }
+  state.load_carried();
   state.schedule.run();
   for (size_t index = 0; index < state.carried.size(); ++index) {
     std::ranges::copy(state.floats(state.program.next_states[index]), state.carried[index].begin());
   }
+}
+
+void Executor::run_through(int layer) {
+  const std::vector<Step>& steps = plan().steps;
+  const auto later = std::ranges::find_if(
+      steps, [&](const Step& step) { return !step.layers.empty() && step.layers.front() > layer; });
+  state_->load_carried();
+  state_->schedule.run_first(later - steps.begin());
 }
 
 std::span<const double> Executor::step_ms() const { return state_->schedule.call_ms(); }

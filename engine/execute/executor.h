@@ -22,6 +22,8 @@ class Executor {
   std::span<const float> output(size_t index = 0) const;
 
   void run();
+  /// Only as far as it takes to read() this layer's outputs. The state does not move on.
+  void run_through(int layer);
 
   /// Of the last run, one for each of the plan's steps. They add up to run_ms().
   std::span<const double> step_ms() const;

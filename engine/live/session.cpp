@@ -100,6 +100,13 @@ void LiveSession::set_preprocessing(const Preprocessing& preprocessing) {
   state_->replanner.change([&](NetworkSettings& settings) { change_preprocessing(settings, preprocessing); });
 }
 
+void LiveSession::set_engine(const EngineOptions& engine) {
+  state_->replanner.change([&](NetworkSettings& settings) {
+    require_model(settings);
+    settings.open = std::make_shared<OpenModel>(OpenModel{settings.open->model, engine, settings.open->change});
+  });
+}
+
 void LiveSession::set_block_fusion(bool fuse) {
   state_->replanner.change([&](NetworkSettings& settings) { settings.fuse_blocks = fuse; });
 }

@@ -40,18 +40,19 @@ Schedule::Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scra
   phase_ends_.resize(phases_.size());
 }
 
-void Schedule::run() {
+void Schedule::run_first(size_t calls) {
+  const size_t phases = std::ranges::lower_bound(phases_, calls, {}, &Phase::call) - phases_.begin();
   Clock::time_point previous = Clock::now();
   if (threads_ == 1) {
-    run_alone();
+    run_alone(phases);
   } else {
     for (Counter& counter : claimed_) counter.value.store(0, std::memory_order_relaxed);
     for (Counter& counter : finished_) counter.value.store(0, std::memory_order_relaxed);
 #pragma omp parallel num_threads(threads_)
-    work(omp_get_thread_num());
+    work(phases, omp_get_thread_num());
   }
   // Leaving the region is part of what the caller waits for, so the last call pays for it.
-  if (!phase_ends_.empty()) phase_ends_.back() = Clock::now();
+  if (phases > 0) phase_ends_[phases - 1] = Clock::now();
 
   std::ranges::fill(call_ms_, 0);
   for (size_t index = 0; index < phases_.size(); ++index) {
@@ -61,15 +62,15 @@ void Schedule::run() {
   }
 }
 
-void Schedule::run_alone() {
-  for (size_t index = 0; index < phases_.size(); ++index) {
+void Schedule::run_alone(size_t phases) {
+  for (size_t index = 0; index < phases; ++index) {
     run_items(phases_[index], 0, 0, phases_[index].items);
     phase_ends_[index] = Clock::now();
   }
 }
 
-void Schedule::work(int thread) {
-  for (size_t index = 0; index < phases_.size(); ++index) {
+void Schedule::work(size_t phases, int thread) {
+  for (size_t index = 0; index < phases; ++index) {
     const int64_t items = phases_[index].items;
     // Each thread starts on its own share, which is what it wrote in the phase before and still has in its cache.
     int64_t done = 0;

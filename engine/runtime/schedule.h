@@ -23,7 +23,8 @@ class Schedule {
   /// One thread works in each of `thread_scratch`.
   Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scratch);
 
-  void run();
+  void run() { run_first(calls_.size()); }
+  void run_first(size_t calls);
 
   /// Of the last run. Each call's time starts where the previous one's ends.
   std::span<const double> call_ms() const { return call_ms_; }
@@ -41,8 +42,8 @@ class Schedule {
     std::atomic<int64_t> value;
   };
 
-  void run_alone();
-  void work(int thread);
+  void run_alone(size_t phases);
+  void work(size_t phases, int thread);
   int64_t drain_share(size_t phase_index, int owner, int thread);
   void run_items(const Phase& phase, int thread, int64_t first, int64_t end) const;
 

@@ -7,6 +7,8 @@ namespace {
 
 constexpr qint64 kShortestFrameMs = 14;
 constexpr int kFigureIntervalMs = 300;
+/// Figures of many layers cost more to gather, so they come less often.
+constexpr int kLayersPerMs = 10;
 
 const Model* model_identity(const Snapshot& snapshot) { return snapshot.plan ? snapshot.plan->model.get() : nullptr; }
 
@@ -51,7 +53,7 @@ void SnapshotFeed::take_snapshot() {
   if (new_plan || has_first_figures(*before, now)) {
     emit figures_changed();
   } else if (!figure_timer_.isActive()) {
-    figure_timer_.start(kFigureIntervalMs);
+    figure_timer_.start(kFigureIntervalMs + (now.plan ? static_cast<int>(now.plan->layers.size()) / kLayersPerMs : 0));
   }
   if (new_refusal) emit refused(from_utf8(now.error));
 }

@@ -107,6 +107,15 @@ void Workbench::greet_model() {
   QMetaObject::invokeMethod(this, follow_up, Qt::QueuedConnection);
 }
 
+void Workbench::set_engine(const EngineOptions& engine) {
+  attempt([&] {
+    if (!snapshot().model) refuse("Open a model first");
+    const Planner refuses_unknown_plugins_early(snapshot().model, engine);
+    engine_ = engine;
+    session().set_engine(engine);
+  });
+}
+
 void Workbench::open_source(const QString& location) {
   samples_asked_for_.clear();
   attempt([&] { session().set_source(location.toStdString()); });

@@ -31,6 +31,7 @@ class Workbench : public SnapshotFeed {
   /// What the running model was opened with.
   const ModelOptions& model_options() const { return model_options_; }
   const EngineOptions& engine() const { return engine_; }
+  void set_engine(const EngineOptions& engine);
   /// Without a source, the bundled samples that suit the model play.
   void open_source(const QString& location);
 

@@ -14,6 +14,7 @@
 #include "gui/style/text.h"
 #include "gui/style/theme.h"
 #include "gui/widgets/layouts.h"
+#include "gui/window/engine_menus.h"
 #include "gui/window/export_report.h"
 #include "gui/window/file_dialogs.h"
 #include "gui/window/main_window.h"
@@ -143,6 +144,8 @@ class Commands : public QObject {
                            if (workbench_.baseline()) return workbench_.set_baseline({});
                            workbench_.set_baseline(baseline_of(workbench_.snapshot(), workbench_.simulation().get()));
                          });
+    menu.addSeparator();
+    add_engine_menus(menu, workbench_);
     for (QAction* action : {pause_, fuse_, pin_}) action->setCheckable(true);
   }
 

@@ -140,6 +140,16 @@ class EditingTest : public QObject {
     QVERIFY2(figures.contains("(−50%)") && figures.contains("(was exact)"), qPrintable(figures));
   }
 
+  void changes_kernels_and_keeps_the_tuning() {
+    Bench bench("digits", Bench::sample("digits/3-written.jpg"));
+    bench.workbench.set_precision({2}, parse_precision("int8"));
+    bench.find<QAction>("Kernels: reference")->trigger();
+    QCOMPARE(asked(bench, "conv3"), "int8");
+    QVERIFY(bench.cell("conv3", LayerModel::kKernel).data().toString().startsWith("reference"));
+    QCOMPARE(bench.now().top[0].label, "3");
+    QVERIFY(bench.find<QAction>("Undo")->isEnabled());
+  }
+
   void steps_and_scrubs_while_paused() {
     Bench bench;
     QVERIFY(Bench::wait_for([&] { return bench.now().past_frames > 2; }));

@@ -16,7 +16,7 @@ Inspector::Inspector(const std::shared_ptr<const Plan>& plan, std::shared_ptr<Ex
 
 FeatureMaps Inspector::feature_maps(Network& network, int layer) {
   network.feed(for_maps_);
-  for_maps_.run();
+  for_maps_.run_through(layer);
   const ValueId output = graph_.layers[layer].outputs[0];
   return feature_maps_of(layer, for_maps_.read(output), channel_axes_[output]);
 }
