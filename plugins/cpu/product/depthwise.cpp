@@ -15,7 +15,7 @@ namespace {
 constexpr int64_t kPixelsAtOnce = 56;
 /// Bands of a fused block recompute the lines that they share, which only tall ones can afford.
 constexpr int64_t kFewestBandRows = 14;
-constexpr int64_t kBandInputBytes = 256 << 10;
+constexpr int64_t kBandInputBytes = 512 << 10;
 constexpr int64_t kLargestRingPixels = 1 << 22;
 
 int64_t dilation_of(const WindowAxis& axis) { return axis.kernel > 1 ? axis.taps[1].offset : 1; }
