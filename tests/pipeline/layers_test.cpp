@@ -90,6 +90,24 @@ class LayersTest : public QObject {
     QVERIFY2(faults.empty(), faults.c_str());
   }
 
+  void binary_networks_stay_on_packed_bits() {
+    const Trial trial(described({1, 40, 6, 6}, R"(
+      {"type": "conv", "name": "a", "outputs": 40, "kernel": 1, "format": "binary"},
+      {"type": "conv", "name": "b", "outputs": 40, "kernel": 3, "padding": 1, "weight_format": "binary",
+       "batch_norm": "norm", "format": "binary"},
+      {"type": "xor", "with": "a", "format": "binary"}, {"type": "not", "format": "binary"},
+      {"type": "and", "with": "b", "format": "binary"}, {"type": "or", "with": "a", "format": "binary"},
+      {"type": "max_pool", "kernel": 2}, {"type": "conv", "outputs": 5, "kernel": 3, "weight_format": "binary"})"));
+    const Results results = trial.run(Recipe());
+    const auto count = [&](const char* kernel) {
+      return std::ranges::count_if(results.plan->steps,
+                                   [&](const Step& step) { return step.kernel.ends_with(kernel); });
+    };
+    const std::string steps = steps_of(*results.plan);
+    QVERIFY2(count("popcount") == 2 && count("bit logic") == 8 && count("scale and shift") == 0, steps.c_str());
+    QCOMPARE(results.values, trial.fp32());
+  }
+
   void each_further_bit_helps() {
     const Trial trial(between_products(examples_.front()));
     double previous = kAnyResult;

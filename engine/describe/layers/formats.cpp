@@ -117,11 +117,13 @@ ValueId add_conversion(const LayerBuilder& layer, ValueId value) {
   if (format.has_codes()) complete(format);
   format.axis = format.per_channel() ? 1 : 0;
 
-  // False is 0, which would round to +1.
+  // False is 0, which would round to +1. Holding truth as one bit keeps every step on packed words.
   const auto writes_truth = [&](const Layer& writer) {
     return writer.outputs[0] == value && gives_truth_values(writer.operation);
   };
   if (format.encoding == Encoding::Sign && std::ranges::any_of(layer.graph().layers, writes_truth)) {
+    value = layer.add_step("bits", op::Convert{}, {value});
+    layer.graph().values[value].given_format = Format::integer(0, 1, {1}, {0});
     value = layer.add_step("signs", op::ScaleShift{0, {2}, {-1}}, {value});
   }
   value = layer.add_step("convert", op::Convert{}, {value});

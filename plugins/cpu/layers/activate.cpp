@@ -144,6 +144,7 @@ KernelPointer prepare_activate(const ls_problem& problem) {
 }
 
 KernelPointer prepare_scale_shift(const ls_problem& problem) {
+  if (KernelPointer kernel = prepare_bit_logic(problem)) return kernel;
   if (KernelPointer kernel = prepare_channel_affine(problem)) return kernel;
   const ls_scale_shift& layer = problem.layers->as.scale_shift;
   return std::make_unique<Pointwise>(problem, layer.activation,

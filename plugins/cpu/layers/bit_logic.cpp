@@ -41,7 +41,11 @@ class BitLogic : public RangeKernel {
       a[entry] = value(0, entry & 1);
       b[entry] = value(last_input_, entry & 2);
     }
-    if (last_input_ == 0) {
+    if (problem.layers->operation == LS_SCALE_SHIFT) {
+      const ls_scale_shift& layer = problem.layers->as.scale_shift;
+      for (int entry = 0; entry < 4; ++entry) a[entry] = a[entry] * layer.scale[0] + layer.shift[0];
+      activate(layer.activation, a.data(), a.data(), 4);
+    } else if (last_input_ == 0) {
       activate(problem.layers->as.activate, a.data(), a.data(), 4);
     } else {
       combine(problem.layers->as.elementwise, a.data(), b.data(), a.data(), 4);
@@ -99,6 +103,7 @@ class BitLogic : public RangeKernel {
 KernelPointer prepare_bit_logic(const ls_problem& problem) {
   const ls_tensor& result = output_of(problem);
   const int last = problem.layers->input_count - 1;
+  if (problem.layers->operation == LS_SCALE_SHIFT && problem.layers->as.scale_shift.count > 1) return nullptr;
   // The sign of a product of signs does not depend on their scales.
   const bool multiplies_signs = last == 1 && problem.layers->as.elementwise.kind == LS_MULTIPLY &&
                                 problem.layers->as.elementwise.activation.kind == LS_IDENTITY &&

@@ -33,7 +33,7 @@ KernelPointer prepare_softmax(const ls_problem& problem);
 
 // Special cases of those, which give null where they do not apply.
 
-/// An activation or element-wise operation from packed bits to packed bits.
+/// An activation, scaling or element-wise operation from packed bits to packed bits.
 KernelPointer prepare_bit_logic(const ls_problem& problem);
 /// The product of narrow elements, which are input `operand`, with a gate for each image and channel.
 KernelPointer prepare_channel_product(const ls_problem& problem, int operand);
