@@ -17,6 +17,12 @@ void SampleKeeper::offer(std::shared_ptr<const Sample> sample) {
   stride_ *= 2;
 }
 
+void run_sample(Executor& executor, const Sample& sample) {
+  for (size_t index = 0; index < sample.size(); ++index) std::ranges::copy(sample[index], executor.input(index).begin());
+  executor.reset_state();
+  executor.run();
+}
+
 Samples spread_choice(const Samples& samples, size_t count) {
   Samples chosen(std::min(count, samples.size()));
   for (size_t index = 0; index < chosen.size(); ++index)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/quantize/calibration.h"
+#include "engine/execute/executor.h"
 
 namespace layerscope {
 
@@ -15,6 +15,9 @@ class SampleKeeper {
   int64_t offered_ = 0;
   int64_t stride_ = 1;
 };
+
+/// Runs from a fresh state.
+void run_sample(Executor& executor, const Sample& sample);
 
 /// Up to `count` of the samples, spread evenly.
 Samples spread_choice(const Samples& samples, size_t count);

@@ -22,17 +22,6 @@ bool is(const Layer& layer) {
   return (std::holds_alternative<Operations>(layer.operation) || ...);
 }
 
-/// Whether its outputs are a selection of its inputs, so that one format serves both and nothing is rounded twice.
-bool moves_values(const Layer& layer) {
-  if (const auto* pool = std::get_if<op::Pool>(&layer.operation)) return pool->kind == op::Pool::Kind::Max;
-  if (const auto* remap = std::get_if<op::Remap>(&layer.operation)) return remap->fill == 0;
-  return is<op::Reshape>(layer);
-}
-
-bool is_residual(const Layer& layer, ValueId value) {
-  return is<op::Convolution, op::Dense>(layer) && layer.inputs[0] != value;
-}
-
 /// Values that hold positions or recurrent states, which stay in fp32.
 std::vector<bool> exact_values(const Graph& graph) {
   std::vector<bool> exact(graph.values.size());
@@ -314,6 +303,16 @@ class FormatAssignment {
 };
 
 }  // namespace
+
+bool moves_values(const Layer& layer) {
+  if (const auto* pool = std::get_if<op::Pool>(&layer.operation)) return pool->kind == op::Pool::Kind::Max;
+  if (const auto* remap = std::get_if<op::Remap>(&layer.operation)) return remap->fill == 0;
+  return is<op::Reshape>(layer);
+}
+
+bool is_residual(const Layer& layer, ValueId value) {
+  return is<op::Convolution, op::Dense>(layer) && layer.inputs[0] != value;
+}
 
 const Format& FormatCache::choose(const Recipe& recipe, ValueId value, const ChannelStatistics& statistics,
                                   const FormatRequest& request) {

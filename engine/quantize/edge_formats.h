@@ -30,6 +30,12 @@ struct EdgeFormats {
   std::vector<LayerFormats> layers;
 };
 
+/// Whether its outputs are a selection of its inputs, so that one format serves both and nothing is rounded twice.
+bool moves_values(const Layer& layer);
+
+/// Whether the layer reads that input only to add it to its product.
+bool is_residual(const Layer& layer, ValueId value);
+
 /// Remembers the formats that were chosen for one graph, so that a changed recipe searches only for those it touches.
 class FormatCache {
  public:

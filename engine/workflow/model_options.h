@@ -38,6 +38,7 @@ struct ModelOptions {
   std::filesystem::path calibration;  ///< a picture, a video, an .npy array, or a folder of pictures or arrays
   std::optional<RangeMethod> range_method;
   std::optional<Rounding> rounding;
+  bool defer_fitting = false;  ///< for callers that fit weights later, or never use them
 
   EngineOptions engine;
 };

@@ -4,6 +4,7 @@
 
 #include "engine/arrays/npy.h"
 #include "engine/execute/calibrator.h"
+#include "engine/execute/sample_keeper.h"
 #include "engine/vision/preprocess.h"
 #include "engine/vision/sampling.h"
 #include "engine/workflow/samples.h"
@@ -109,6 +110,19 @@ std::string for_each_sample(const Model& model, const fs::path& path, const Samp
     }
   }
   return source;
+}
+
+SampleSet gather_samples(const Model& model, const fs::path& path, const Progress& progress) {
+  SampleKeeper keeper;
+  std::string source = for_each_sample(model, path, [&](std::shared_ptr<const Sample> sample) { keeper.offer(std::move(sample)); }, progress);
+  if (keeper.kept().empty()) refuse("There are no samples in ", source);
+  return {keeper.kept(), std::move(source), path.empty()};
+}
+
+SampleSet samples_behind(const Model& model, const Recipe& recipe, const fs::path& path, const Progress& progress) {
+  const Calibration* calibration = recipe.calibration.get();
+  if (calibration == nullptr || calibration->kept.empty()) return gather_samples(model, path, progress);
+  return {calibration->kept, calibration->source, calibration->stand_in};
 }
 
 std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner, const fs::path& path,

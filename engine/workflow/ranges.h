@@ -20,6 +20,19 @@ using SampleVisitor = std::function<void(std::shared_ptr<const Sample>)>;
 std::string for_each_sample(const Model& model, const std::filesystem::path& path, const SampleVisitor& visit,
                             const Progress& progress = ignore_progress);
 
+/// A bounded choice of the samples that for_each_sample() finds.
+struct SampleSet {
+  Samples samples;
+  std::string source;
+  bool stand_in = false;  ///< as in Calibration
+};
+
+SampleSet gather_samples(const Model& model, const std::filesystem::path& path, const Progress& progress = ignore_progress);
+
+/// The samples that the recipe's calibration kept; if there are none, those at `path`.
+SampleSet samples_behind(const Model& model, const Recipe& recipe, const std::filesystem::path& path,
+                         const Progress& progress = ignore_progress);
+
 /// From the samples that for_each_sample() finds.
 std::shared_ptr<const Calibration> calibrate_on_path(const Model& model, Planner& planner,
                                                      const std::filesystem::path& path,

@@ -86,4 +86,13 @@ std::vector<ClassScore> top_classes(const Model& model, std::span<const float> o
   return top;
 }
 
+std::vector<float> log_probabilities(const Model& model, std::span<const float> output) {
+  // A quantised softmax gives exact zeros.
+  constexpr float kSmallestProbability = 1e-12F;
+  std::vector<float> scores(output.begin(), output.begin() + class_count(model));
+  if (!ends_in_probabilities(model.graph)) return scores;
+  for (float& score : scores) score = std::log(std::max(score, kSmallestProbability));
+  return scores;
+}
+
 }  // namespace layerscope

@@ -26,4 +26,7 @@ int require_class_count(const Model& model);
 /// applied unless the model ends in one or in a sigmoid.
 std::vector<ClassScore> top_classes(const Model& model, std::span<const float> output, int count = 5, int sample = 0);
 
+/// For each class of a classifier's first sample, the logarithm of its probability, up to one constant for all.
+std::vector<float> log_probabilities(const Model& model, std::span<const float> output);
+
 }  // namespace layerscope

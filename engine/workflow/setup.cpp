@@ -45,8 +45,7 @@ std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progr
   return load_model(options.model, {options.binding, options.preprocess_like, options.labels}, progress);
 }
 
-Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, const Progress& progress,
-             const std::vector<Tensor>& sample_inputs) {
+Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options) {
   const Planner refuses_unknown_plugins_early(model, options.engine);
 
   RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, *model);
@@ -69,12 +68,18 @@ Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options, co
     }
     recipe.calibration.reset();
   }
-  if (!options.calibration.empty() || (needs_ranges && !recipe.calibration)) {
+  return {std::move(model), std::move(recipe)};
+}
+
+Setup set_up(std::shared_ptr<const Model> opened, const ModelOptions& options, const Progress& progress,
+             const std::vector<Tensor>& sample_inputs) {
+  auto [model, recipe] = apply_choices(std::move(opened), options);
+  if (!options.calibration.empty() || (needs_calibration(model->graph, recipe) && !recipe.calibration)) {
     recipe.calibration = find_ranges(model, options, progress, sample_inputs);
   }
   if (!recipe.calibration || !recipe.calibration->kept.empty() || recipe.rounding == Rounding::Nearest)
     recipe.fitted.clear();
-  recipe = fit_recipe(model, std::move(recipe), {options.engine.threads}, progress);
+  if (!options.defer_fitting) recipe = fit_recipe(model, std::move(recipe), {options.engine.threads}, progress);
 
   if (!options.save_recipe.empty()) save_recipe(options.save_recipe, *model, recipe);
   return {std::move(model), std::move(recipe)};

@@ -17,10 +17,13 @@ struct Setup {
 /// Loads the model with its binding, lent preprocessing and labels.
 std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress = ignore_progress);
 
-/// Applies the preprocessing, precision and recipe options, finds ranges where they are needed, fits weights to new
-/// samples and honours `save_recipe`. Ranges come from the first of: `options.calibration`, the recipe file,
-/// `sample_inputs` (one tensor for each input of the model), calibrate_by_default().
-Setup set_up(std::shared_ptr<const Model> model, const ModelOptions& options,
+/// Applies the preprocessing, precision and recipe options. Ranges are only those of a recipe file.
+Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options);
+
+/// Applies the choices, finds ranges where they are needed, fits weights to new samples and honours `save_recipe`.
+/// Ranges come from the first of: `options.calibration`, the recipe file, `sample_inputs` (one tensor for each input of
+/// the model), calibrate_by_default().
+Setup set_up(std::shared_ptr<const Model> opened, const ModelOptions& options,
              const Progress& progress = ignore_progress, const std::vector<Tensor>& sample_inputs = {});
 
 /// Both steps.

@@ -1,0 +1,1 @@
+layerscope_library(tune PUBLIC layerscope_workflow PRIVATE layerscope_describe layerscope_platform)

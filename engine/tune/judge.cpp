@@ -1,0 +1,114 @@
+#include "engine/tune/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/execute/sample_keeper.h"
+#include "engine/platform/machine.h"
+#include "engine/platform/parallel.h"
+#include "engine/workflow/ranking.h"
+
+namespace layerscope {
+namespace {
+
+constexpr int kComparedClasses = 10;
+/// Stands for outputs that are not finite.
+constexpr double kRuinousNoise = 1e6;
+/// Of the changed answers, the share that counts as lost on top of what the model's own probabilities expect. Models
+/// are right more often than they think, and a small test set adds luck of its own.
+constexpr double kLostShareOfChanges = 0.1;
+
+}  // namespace
+
+double Divergence::sqnr_db() const { return -10 * std::log10(noise); }
+
+Judge::Judge(std::shared_ptr<const Model> model, Samples samples, int threads)
+    : model_(std::move(model)),
+      samples_(std::move(samples)),
+      threads_(threads > 0 ? threads : available_cores()),
+      classifier_(class_count(*model_) > 0),
+      planner_(model_, {.threads = 1}),
+      own_plan_(planner_.plan()),
+      expected_(run(own_plan_, samples_)) {
+  for (const Scores& scores : expected_) signal_ += power(scores.values) / static_cast<double>(expected_.size());
+  signal_ = std::max(signal_, double{std::numeric_limits<float>::min()});
+}
+
+std::vector<Judge::Scores> Judge::run(const std::shared_ptr<const Plan>& plan, const Samples& samples,
+                                      const std::vector<Scores>* like) const {
+  std::vector<Scores> results(samples.size());
+  const size_t lanes = std::min<size_t>(threads_, samples.size());
+  in_parallel(lanes, threads_, [&](size_t lane) {
+    Executor executor(plan);
+    for (size_t index = lane; index < samples.size(); index += lanes) {
+      run_sample(executor, *samples[index]);
+      Scores& scores = results[index];
+      if (!classifier_) {
+        for (size_t output = 0; output < model_->graph.outputs.size(); ++output) {
+          scores.values.insert(scores.values.end(), executor.output(output).begin(), executor.output(output).end());
+        }
+        continue;
+      }
+      for (const ClassScore& top : top_classes(*model_, executor.output(), kComparedClasses)) {
+        scores.classes.push_back(top.index);
+      }
+      const std::vector<float> all = log_probabilities(*model_, executor.output());
+      for (const int chosen : like != nullptr ? (*like)[index].classes : scores.classes) scores.values.push_back(all[chosen]);
+    }
+  });
+  return results;
+}
+
+/// Adding one number to all of a classifier's scores changes nothing, so their mean does not count.
+double Judge::power(const std::vector<float>& values) const {
+  const auto count = static_cast<double>(values.size());
+  const double mean = classifier_ ? std::accumulate(values.begin(), values.end(), 0.0) / count : 0;
+  double squares = 0;
+  for (const float value : values) squares += std::isinf(value) ? 0 : (value - mean) * (value - mean);
+  return squares / count;
+}
+
+Divergence Judge::judge(const Recipe& recipe) {
+  std::vector<Scores> results = run(planner_.plan(recipe), samples_, &expected_);
+  const auto count = static_cast<double>(results.size());
+  // The mean is taken over amplitudes, so that one wild sample does not drown the rest.
+  double amplitude = 0;
+  int agreeing = 0;
+  for (size_t index = 0; index < results.size(); ++index) {
+    std::vector<float>& errors = results[index].values;
+    std::ranges::transform(errors, expected_[index].values, errors.begin(), std::minus());
+    amplitude += std::sqrt(power(errors)) / count;
+    agreeing += classifier_ && results[index].classes[0] == expected_[index].classes[0];
+  }
+  const double noise = amplitude * amplitude / signal_;
+  return {noise < kRuinousNoise ? noise : kRuinousNoise,
+          classifier_ ? std::optional(100 * agreeing / count) : std::nullopt};
+}
+
+Judge::DropEstimate Judge::drop_estimate(const Samples& more_samples) {
+  DropEstimate estimate;
+  estimate.signal_ = signal_;
+  for (const Scores& scores : expected_) estimate.log_probabilities_.push_back(scores.values);
+  for (Scores& scores : run(own_plan_, more_samples)) estimate.log_probabilities_.push_back(std::move(scores.values));
+  return estimate;
+}
+
+double Judge::DropEstimate::operator()(double noise) const {
+  if (noise <= 0) return 0;
+  double lost = 0;
+  for (const std::vector<float>& scores : log_probabilities_) {
+    // The error that `noise` measures has lost one degree of freedom to its mean.
+    const double deviation = std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - 1));
+    double stays = 1;
+    for (size_t rank = 1; rank < scores.size(); ++rank) {
+      const double overtakes = std::erfc((scores[0] - scores[rank]) / (2 * deviation)) / 2;
+      const double worse = std::tanh((scores[0] - scores[rank]) / 2);
+      lost += stays * overtakes * (worse + (1 - worse) * kLostShareOfChanges);
+      stays *= 1 - overtakes;
+    }
+  }
+  return 100 * lost / static_cast<double>(log_probabilities_.size());
+}
+
+}  // namespace layerscope
