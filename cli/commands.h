@@ -7,15 +7,26 @@
 
 namespace layerscope::cli {
 
+struct TuneCall {
+  std::optional<double> max_drop;
+  std::optional<double> min_sqnr;
+  std::string objective = "latency";
+  std::vector<std::string> formats;
+  std::vector<std::string> pins;
+  int64_t max_memory = 0;
+};
+
 /// What was typed. Each command reads its own part.
 struct Call {
   std::vector<std::string> words;  ///< all of it
   ModelOptions model;
   bool json = false;
-  std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run
+  std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run; recipes for compare
   std::string folder;
   std::string out;
   int top = 5;
+  size_t worst_layers = 10;
+  TuneCall tune;
   ProfileOptions profile;
   std::vector<std::string> reports;
   std::string baseline;
@@ -32,6 +43,9 @@ struct Output {
 
 Output classify_command(const Call& call, const Progress& progress);
 Output run_command(const Call& call, const Progress& progress);
+Output compare_command(const Call& call, const Progress& progress);
+Output diagnose_command(const Call& call, const Progress& progress);
+Output tune_command(const Call& call, const Progress& progress);
 Output evaluate_command(const Call& call, const Progress& progress);
 Output profile_command(const Call& call, const Progress& progress);
 Output plugins_command(const Call& call, const Progress& progress);

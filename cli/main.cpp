@@ -24,6 +24,9 @@ class Grammar {
     add_classify();
     add_run();
     add_evaluate();
+    add_diagnose();
+    add_tune();
+    add_compare();
     add_profile();
     add_report();
     add_simulate();
@@ -86,6 +89,43 @@ class Grammar {
   void add_evaluate() {
     CLI::App* command = add_command("evaluate", "Scores labelled pictures, and compares with fp32", evaluate_command);
     command->add_option("FOLDER", call_.folder, "Has one sub-folder for each class")->required();
+  }
+
+  void add_diagnose() {
+    CLI::App* command = add_command("diagnose", "Ranks layers by the damage of their precision, and says why", diagnose_command);
+    command->add_option("--top", call_.worst_layers, "Layers in the table; default: 10")
+        ->type_name("N")
+        ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  }
+
+  void add_tune() {
+    CLI::App* command = add_command("tune", "Finds the cheapest precisions that keep the accuracy", tune_command);
+    TuneCall& tune = call_.tune;
+    CLI::App* budget = command->add_option_group("Budget");
+    budget->require_option();
+    budget->add_option("--max-drop", tune.max_drop, "Points of top-1 that a classifier may lose")
+        ->type_name("POINTS")
+        ->check(CLI::Range(0.0, 100.0).description(""));
+    budget->add_option("--min-sqnr", tune.min_sqnr, "The least SQNR of the outputs")
+        ->type_name("DB")
+        ->check(CLI::Range(0.0, 200.0).description(""));
+    command->add_option("--out", call_.out, "Gets the recipe")->type_name("RECIPE")->required();
+    command->add_option("--objective", tune.objective, "What to make small; default: latency")->type_name("latency|size|TARGET");
+    command->add_option("--formats", tune.formats, "The only precisions that layers may take")
+        ->type_name("P,P,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command->add_option("--pin", tune.pins, "A layer that keeps its precision from --recipe, --precision or the file")
+        ->type_name("LAYER")
+        ->allow_extra_args(false);
+    command->add_option("--max-memory", tune.max_memory, "The most that activations may take at once, such as 512kB")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->type_name("SIZE");
+  }
+
+  void add_compare() {
+    CLI::App* command = add_command("compare", "Puts two recipes side by side, layer by layer", compare_command);
+    command->add_option("RECIPE", call_.inputs, "Two recipe files or precisions")->expected(2)->required();
   }
 
   void add_profile() { add_profile_options(*add_command("profile", "Times every layer", profile_command)); }

@@ -1,7 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
 find_package(CLI11 REQUIRED)
 
-layerscope_library(gui PUBLIC Qt6::Widgets layerscope_live PRIVATE Qt6::Svg layerscope_hub layerscope_platform)
+layerscope_library(gui PUBLIC Qt6::Widgets layerscope_live layerscope_tune PRIVATE Qt6::Svg layerscope_hub layerscope_platform)
 set_target_properties(layerscope_gui PROPERTIES AUTOMOC ON UNITY_BUILD_MODE GROUP)
 # Widget code spends its time inside Qt, so further optimising would only lengthen the build.
 target_compile_options(layerscope_gui PRIVATE -O1)

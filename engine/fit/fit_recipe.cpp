@@ -8,7 +8,11 @@
 namespace layerscope {
 namespace {
 
-constexpr int kWidestFittedBits = 8;
+/// Weights that were fitted to other pictures than the user's do more harm than good, unless they are narrow.
+bool gains_by_fitting(const Recipe& recipe, const Precision& precision) {
+  const int widest = recipe.calibration && recipe.calibration->stand_in ? 6 : 8;
+  return precision.weights.has_codes() && precision.weights.bits <= widest;
+}
 
 /// A layer whose weights can be fitted.
 struct Fittable {
@@ -30,8 +34,7 @@ std::vector<Fittable> fittable_layers(const Graph& graph, const Recipe& recipe) 
     const LayerFormats& formats = edges.layers[index];
     const Precision& precision = formats.precision;
     const op::Weights& weights = *weights_of(layer.operation)[0];
-    if (!precision.weights.has_codes() || precision.weights.bits > kWidestFittedBits) continue;
-    if (keeps_given_codes(weights, precision)) continue;
+    if (!gains_by_fitting(recipe, precision) || keeps_given_codes(weights, precision)) continue;
 
     const int64_t groups = convolution != nullptr ? convolution->groups : 1;
     const int summed_axis = convolution != nullptr ? 1 : static_cast<int>(graph.shape(layer.inputs[0]).size()) - 1;
@@ -57,9 +60,9 @@ Samples samples_that_fit_memory(const Graph& graph, const Samples& kept) {
 
 }  // namespace
 
-bool needs_fitting(const Graph& graph, const Recipe& recipe) {
+bool asks_for_fitting(const Recipe& recipe) {
   if (recipe.rounding != Rounding::Fitted || !recipe.calibration || recipe.calibration->kept.empty()) return false;
-  return !std::ranges::all_of(fittable_layers(graph, recipe), &Fittable::is_fitted);
+  return std::ranges::any_of(recipe.layers, [&](const auto& layer) { return gains_by_fitting(recipe, layer.second); });
 }
 
 Recipe without_stale_weights(const Graph& graph, Recipe recipe) {
@@ -75,11 +78,11 @@ Recipe without_stale_weights(const Graph& graph, Recipe recipe) {
 Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, const FitOptions& options,
                   const Progress& progress) {
   const Graph& graph = model->graph;
-  if (!needs_fitting(graph, recipe)) return recipe;
-  recipe = without_stale_weights(graph, std::move(recipe));
+  if (!asks_for_fitting(recipe)) return recipe;
   std::vector<Fittable> layers = fittable_layers(graph, recipe);
   layers.erase(layers.begin(), std::ranges::find(layers, false, &Fittable::is_fitted));
   if (options.each_layer_alone) std::erase_if(layers, [](const Fittable& layer) { return layer.is_fitted; });
+  if (layers.empty()) return recipe;
   const Samples samples = samples_that_fit_memory(graph, recipe.calibration->kept);
 
   // The default kernels, whatever runs the result: float sums differ between kernels, and the codes must not.

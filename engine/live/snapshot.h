@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/live/feature_maps.h"
+#include "engine/live/comparison.h"
 #include "engine/plan/plan.h"
 #include "engine/report/latency.h"
 #include "engine/vision/source.h"
@@ -58,6 +58,8 @@ struct Snapshot {
   RunTrace last_run;
   /// For each layer, against fp32: infinite where equal. Empty until this plan's first comparison ends.
   std::vector<double> sqnr_db;
+  LiveAgreement agreement;                            ///< it comes with `sqnr_db`
+  std::shared_ptr<const LayerComparison> comparison;  ///< of the selected layer, or null; the last stays likewise
   std::shared_ptr<const FeatureMaps> maps;  ///< of the kind asked for, or null; the last stay until new ones come
 
   // Background work.

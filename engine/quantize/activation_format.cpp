@@ -58,6 +58,11 @@ ValueRange range_of(const Format& format, int64_t channel) {
   return {format.real_of(format.lowest, channel), format.real_of(format.highest, channel)};
 }
 
+ValueRange unclipped_range(const Format& format, int64_t channel) {
+  const ValueRange range = range_of(format, channel);
+  return {range.low - format.scale(channel) / 2, range.high + format.scale(channel) / 2};
+}
+
 Format choose_activation_format(const ChannelStatistics& statistics, const FormatRequest& request) {
   if (request.type.bits == 1) return one_bit_format(statistics, request);
   if (request.power_of_two) return power_of_two_format(statistics, request);

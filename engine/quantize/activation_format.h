@@ -42,5 +42,7 @@ Format format_covering(const std::vector<ValueRange>& ranges, int bits, int axis
 
 /// The real numbers that a channel's codes cover.
 ValueRange range_of(const Format& format, int64_t channel);
+/// Those that round to a code rather than saturate: half a step more at each end.
+ValueRange unclipped_range(const Format& format, int64_t channel);
 
 }  // namespace layerscope

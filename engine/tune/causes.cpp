@@ -58,12 +58,12 @@ void ChannelErrors::add(std::span<const float> values) {
   count_ += std::ssize(values);
   for (int64_t start = 0; start < std::ssize(values); start += run_) {
     const int64_t channel = start / run_ % std::ssize(clipping_);
-    const ValueRange range = range_of(format_, channel);
+    const ValueRange range = unclipped_range(format_, channel);
     const float half_step = format_.scale(channel) / 2;
     float clipping = 0;
     float rounding = 0;
     for (const float value : values.subspan(start, run_)) {
-      const float excess = std::max({0.0F, value - range.high - half_step, range.low - half_step - value});
+      const float excess = std::max({0.0F, value - range.high, range.low - value});
       clipping += excess * excess;
       clipped_count_ += excess > 0;
       rounding += std::min(value * value, half_step * half_step / 3);

@@ -7,6 +7,10 @@
 #include "gui/maps/maps_pane.h"
 #include "gui/picture/input_pane.h"
 #include "gui/picture/picture_pane.h"
+#include "gui/tuning/accuracy_pane.h"
+#include "gui/tuning/diagnosis_pane.h"
+#include "gui/tuning/layer_error_pane.h"
+#include "gui/tuning/search_pane.h"
 
 namespace layerscope::gui {
 namespace {
@@ -29,6 +33,10 @@ std::vector<PaneKind> pane_kinds() {
       {"Input", make_pane<InputPane>, {BottomLeft, Hidden, Hidden}},
       {"Core array", make_pane<CoresPane>, {BottomRight, Hidden, TopMiddle}},
       {"Latency", make_pane<LatencyPane>, {BottomLeft, Hidden, Hidden}},
+      {"Layer error", make_pane<LayerErrorPane>, {Hidden, TopMiddle, Hidden}},
+      {"Diagnosis", make_pane<DiagnosisPane>, {Hidden, BottomLeft, Hidden}},
+      {"Search", make_pane<SearchPane>, {Hidden, TopRight, Hidden}},
+      {"Accuracy", make_pane<AccuracyPane>, {Hidden, BottomRight, Hidden}},
   };
 }
 

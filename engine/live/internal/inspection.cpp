@@ -22,7 +22,10 @@ void Inspection::set_inspector(std::unique_ptr<Inspector> inspector) {
 }
 
 void Inspection::select(int layer) {
-  layer_ = layer;
+  if (std::exchange(layer_, layer) != layer && layer >= 0) {
+    errors_are_stale_ = true;
+    comparison_due_ = {};
+  }
   maps_are_stale_ = true;
   maps_due_ = {};
 }
@@ -89,7 +92,13 @@ void Inspection::compare(Network& network) {
   if (!sqnr_db) return;
   comparison_due_ = end + std::max(kLeastComparisonRest, kRestAfterComparison * std::exchange(comparison_cost_, {}));
   if (network.plan().recipe.layers.empty()) comparison_due_ = kNever;  // it is the reference, on any frame
-  board_.post([&](Snapshot& snapshot) { snapshot.sqnr_db = std::move(*sqnr_db); });
+  const bool selected = layer_ >= 0 && layer_ < std::ssize(*sqnr_db);
+  auto comparison = selected ? std::make_shared<const LayerComparison>(inspector_->layer_comparison(layer_)) : nullptr;
+  board_.post([&](Snapshot& snapshot) {
+    snapshot.sqnr_db = std::move(*sqnr_db);
+    snapshot.agreement = inspector_->agreement();
+    snapshot.comparison = std::move(comparison);
+  });
 }
 
 }  // namespace layerscope

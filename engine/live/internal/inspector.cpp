@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/execute/difference.h"
+#include "engine/workflow/ranking.h"
 
 namespace layerscope {
 
@@ -29,6 +30,12 @@ std::optional<FeatureMaps> Inspector::class_map(Network& network) {
                               [&](ValueId value) { return for_maps_.read(value); });
 }
 
+LayerComparison Inspector::layer_comparison(int layer) const {
+  const ValueId output = graph_.layers[layer].outputs[0];
+  return compare_layer(layer, reference_->read(output), for_comparison_.read(output),
+                       for_comparison_.plan().layers[layer].output_format, channel_axes_[output]);
+}
+
 std::optional<std::vector<double>> Inspector::compare_further(Network& network) {
   if (stage_ == Stage::RunPlan) {
     network.feed(for_comparison_);
@@ -37,6 +44,11 @@ std::optional<std::vector<double>> Inspector::compare_further(Network& network) 
     stage_ = Stage::RunReference;
   } else if (stage_ == Stage::RunReference) {
     reference_->run();
+    const Model& model = *for_comparison_.plan().model;
+    if (class_count(model) > 0) {
+      ++agreement_.frames;
+      agreement_.agreeing += top_classes(model, for_comparison_.output(), 1)[0].index == top_classes(model, reference_->output(), 1)[0].index;
+    }
     stage_ = Stage::CompareLayers;
   } else if (sqnr_db_.size() < graph_.layers.size()) {
     const ValueId output = graph_.layers[sqnr_db_.size()].outputs[0];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/live/class_activation.h"
+#include "engine/live/comparison.h"
 #include "engine/live/internal/network.h"
 
 namespace layerscope {
@@ -24,6 +25,9 @@ class Inspector {
   /// Does the next small part of a comparison with the reference, so that frames can come between the parts. A
   /// comparison takes the frame that is current at its first part. The last part returns each layer's SQNR.
   std::optional<std::vector<double>> compare_further(Network& network);
+  /// Of the frame of the comparison that has just ended.
+  LayerComparison layer_comparison(int layer) const;
+  const LiveAgreement& agreement() const { return agreement_; }
   bool is_comparing() const { return stage_ != Stage::RunPlan; }
 
  private:
@@ -37,6 +41,7 @@ class Inspector {
   std::shared_ptr<Executor> reference_;
   Stage stage_ = Stage::RunPlan;
   std::vector<double> sqnr_db_;
+  LiveAgreement agreement_;
 };
 
 }  // namespace layerscope
