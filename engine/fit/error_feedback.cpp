@@ -1,11 +1,13 @@
 #include "engine/fit/error_feedback.h"
 
 #include <Eigen/Cholesky>
+#include <array>
 #include <numeric>
 
 #include "engine/fit/matrix_product.h"
 #include "engine/platform/parallel.h"
 #include "engine/quantize/fixed_point.h"
+#include "tests/zlab/knob.h"
 #include "engine/quantize/winograd_limit.h"
 
 namespace layerscope {
@@ -27,7 +29,7 @@ constexpr Index kPanel = 16;
 constexpr Index kLargeProduct = 1 << 23;
 
 /// Columns that are rounded together. The time grows with it, and with many bits there is less to gain.
-Index block_columns(int bits) { return bits >= 7 ? 576 : 1152; }
+Index block_columns(int bits) { return bits >= 7 ? knob("BLOCK8", 576) : knob("BLOCK", 1152); }
 
 Index pieces_of(Index count, Index piece) { return (count + piece - 1) / piece; }
 
@@ -63,15 +65,17 @@ void add_outputs(const ConstMatrixView& patches, const Matrix& weights, MatrixVi
   });
 }
 
-/// The mean over the patches of [x; other] · xᵀ: the Gram matrix of x, and below it the correlations with `other`.
-Matrix correlate(const Matrix& x, const ConstMatrixView& other, int threads) {
+/// For each half of the patches, its part of the mean of [x; other] · xᵀ: the Gram matrix of x, and below it the
+/// correlations with `other`.
+std::array<Matrix, 2> correlate(const Matrix& x, const ConstMatrixView& other, int threads) {
   const Index rows = x.cols() + other.cols();
-  std::vector<Matrix> sums(kLanesOfWork, Matrix::Zero(rows, x.cols()));
+  std::array<Matrix, 2> sums{Matrix::Zero(rows, x.cols()), Matrix::Zero(rows, x.cols())};
   const bool large = x.size() * rows >= kLargeProduct;
-  in_parallel(kLanesOfWork, large ? threads : 1, [&](size_t lane) {
+  in_parallel(2, large ? threads : 1, [&](size_t half) {
     Matrix left;
-    for (Index first = kPatchesInPiece * lane; first < x.rows(); first += kPatchesInPiece * kLanesOfWork) {
-      const Index count = std::min(kPatchesInPiece, x.rows() - first);
+    const Index end = x.rows() * (half + 1) / 2;
+    for (Index first = x.rows() * half / 2; first < end; first += kPatchesInPiece) {
+      const Index count = std::min(kPatchesInPiece, end - first);
       left.resize(rows, count);
       for (Index start = 0; start < count; start += kPanel) {  // in strips, which stay in the cache
         const Index strip = std::min(kPanel, count - start);
@@ -79,15 +83,32 @@ Matrix correlate(const Matrix& x, const ConstMatrixView& other, int threads) {
         left.block(x.cols(), start, other.cols(), strip) = other.middleRows(first + start, strip).transpose();
       }
       if (!large) {
-        sums[lane].noalias() += left * left.topRows(x.cols()).transpose();
+        sums[half].noalias() += left * left.topRows(x.cols()).transpose();
         continue;
       }
       MatrixProduct product(rows, as_tensor(left.topRows(x.cols())));
       as_matrix(product.left(), rows) = left;
-      sums[lane] += as_constant_matrix(product.multiply(), rows);
+      sums[half] += as_constant_matrix(product.multiply(), rows);
     }
+    sums[half] /= static_cast<float>(x.rows());
   });
-  return (sums[0] + sums[1]) / static_cast<float>(x.rows());
+  return sums;
+}
+
+/// The share of each estimate that is no chance, given its square and the square of its error (James and Stein).
+Row credible_share(const Row& square, const Row& error_square, float doubt) {
+  return (1 - doubt * error_square.array() / (square.array() + std::numeric_limits<float>::min())).max(0);
+}
+
+/// The columns' means, as far as they are no chance. A wrong one would shift a whole map, which pooling does not undo.
+Row credible_mean(const ConstMatrixView& patches) {
+  const Index folds = std::min<Index>(16, patches.rows());
+  Matrix means = Matrix::Zero(folds, patches.cols());
+  for (Index row = 0; row < patches.rows(); ++row) means.row(row * folds / patches.rows()) += patches.row(row);
+  means *= static_cast<float>(folds) / static_cast<float>(patches.rows());
+  const Row mean = means.colwise().mean();
+  const Row scatter = (means.rowwise() - mean).colwise().squaredNorm() / static_cast<float>(std::max<Index>(1, folds * (folds - 1)));
+  return mean.cwiseProduct(credible_share(mean.cwiseAbs2(), scatter, knob("MEANK", 4)));
 }
 
 Row centre(MatrixView patches) {
@@ -116,7 +137,7 @@ float least_error_scale(std::span<const float> row, const Row& variance, const W
   const Codes codes(grid.bits);
   float best = plain;
   float least = std::numeric_limits<float>::infinity();
-  const float kClipWeight = 1;
+  const float kClipWeight = knob("WCLIP", 1);
   float scale = std::max(plain, summarise_row(row).largest / codes.highest);
   for (int trial = 0; trial < 16; ++trial, scale *= 0.9F) {
     const float reciprocal = 1 / scale;
@@ -160,8 +181,7 @@ void round_with_feedback(const Matrix& lower, int bits, Matrix pull, Matrix& ste
         pull.row(earlier) += lower(column, earlier) * errors.row(column - first);
       }
     }
-    pull.topRows(first).noalias() +=
-        lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
+    pull.topRows(first).noalias() += lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
   }
 }
 
@@ -176,22 +196,22 @@ class GroupFit {
         drift_(drift),
         threads_(threads),
         mean_input_(centre(inputs_)),
-        mean_drift_(centre(drift_)),
+        mean_drift_(credible_mean(drift_)),
         variance_(Row::Zero(inputs.cols())),
         scales_(weights_.rows()),
         codes_(weights_.rows(), weights_.cols()) {
+    centre(drift_);
     for (Index row = 0; row < inputs_.rows(); ++row) variance_ += inputs_.row(row).cwiseAbs2();
     variance_ /= static_cast<float>(inputs_.rows());
     // Inputs that were silent may wake up, so no weight is free to stray.
-    floor_ = std::max(variance_.mean() * 0.01F, mean_input_.cwiseAbs2().mean() * 1e-4F + 1e-20F);
+    floor_ = std::max(variance_.mean() * knob("DAMP", 0.01), mean_input_.cwiseAbs2().mean() * 1e-4F + 1e-20F);
   }
 
   bool append_to(PackedWeights& packed, Index taps) {
     if (!variance_.allFinite() || !mean_drift_.allFinite()) return false;
     const Row importance = variance_.array() + floor_;
     in_parallel(weights_.rows(), weights_.rows() > kRowsInPiece ? threads_ : 1, [&](size_t row) {
-      scales_[row] =
-          least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
+      scales_[row] = least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
     });
     const std::vector<Index> order = columns_by_variance(taps);
     const Index blocks = pieces_of(weights_.cols(), block_columns(grid_.bits));
@@ -229,12 +249,13 @@ class GroupFit {
   bool round_block(const std::vector<Index>& columns, bool passes_error_on) {
     const auto size = std::ssize(columns);
     const Matrix x = inputs_(Eigen::all, columns);
-    Matrix moments = correlate(x, drift_, threads_);
+    const std::array<Matrix, 2> halves = correlate(x, drift_, threads_);
+    Matrix moments = halves[0] + halves[1];
 
     // With few patches for each unknown, much of what seems to correlate is chance.
     const auto patches = static_cast<float>(x.rows());
-    const float chance = 0.3F * static_cast<float>(size) / patches;
-    const float trust = 1 * patches / (patches + 1 * static_cast<float>(weights_.cols()));
+    const float chance = knob("CHANCE", 0.3) * static_cast<float>(size) / patches;
+    const float trust = knob("TRUST", 0.7);
     moments.diagonal().array() += chance * moments.diagonal().array() + floor_;
     const Eigen::LLT<Eigen::MatrixXf> factors(moments.topRows(size));
     if (factors.info() != Eigen::Success) return false;
@@ -248,8 +269,12 @@ class GroupFit {
       const Eigen::VectorXf per_step = scales_.segment(first, count).cwiseInverse();
       const Matrix real = weights_(rows, columns);
       Matrix steps = (per_step.asDiagonal() * real).transpose();
-      Matrix pull = ((trust * per_step).asDiagonal() * moments.middleRows(size + first, count)).transpose();
+      Matrix pull = moments.middleRows(size + first, count).transpose();
+      Matrix dissent = (halves[0] - halves[1]).middleRows(size + first, count).transpose();
       factors.matrixL().solveInPlace(pull);
+      factors.matrixL().solveInPlace(dissent);
+      const Row share = credible_share(pull.colwise().squaredNorm(), dissent.colwise().squaredNorm(), knob("REGK", 1.5));
+      pull *= (trust * share.cwiseProduct(per_step.transpose())).asDiagonal();
       round_with_feedback(lower, grid_.bits, std::move(pull), steps);
       codes_(rows, columns) = steps.transpose();
       errors.middleRows(first, count) = real - scales_.segment(first, count).asDiagonal() * steps.transpose();
@@ -276,7 +301,7 @@ class GroupFit {
 int64_t patches_wanted(const Tensor& weights, int64_t groups, int bits) {
   constexpr int64_t kMostValues = 32 << 20;
   const int64_t columns = std::ssize(weights.values) / weights.shape[0];
-  const int64_t wanted = std::clamp<int64_t>(24 * columns, 768, 6 * block_columns(bits));
+  const int64_t wanted = std::clamp<int64_t>(knob("PER", 24) * columns, knob("FEWEST", 768), knob("MOST", 6) * block_columns(bits));
   return std::clamp<int64_t>(kMostValues / (columns * groups), 1, wanted);
 }
 
