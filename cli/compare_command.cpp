@@ -3,6 +3,8 @@
 #include "cli/commands.h"
 #include "cli/divergence_summary.h"
 #include "engine/execute/sample_keeper.h"
+#include "engine/report/json_text.h"
+#include "engine/report/precision_summary.h"
 #include "engine/report/text.h"
 #include "engine/tune/compare.h"
 #include "engine/workflow/ranges.h"
@@ -28,7 +30,7 @@ Setup set_up_side(const std::shared_ptr<const Model>& model, ModelOptions option
 Json comparison_json(const Call& call, const std::vector<Setup>& setups, const std::vector<ComparedRecipe>& sides) {
   Json json{{"version", 1}, {"model", setups[0].model->name}};
   for (size_t side = 0; side < sides.size(); ++side) {
-    Json recipe{{"name", call.inputs[side]}, {"precision", precision_summary(setups[side])}, {"latency_ms", sides[side].milliseconds},
+    Json recipe{{"name", call.inputs[side]}, {"precision", precision_summary(setups[side].model->graph, setups[side].recipe)}, {"latency_ms", sides[side].milliseconds},
                 {"weight_bytes", sides[side].weight_bytes}, {"activation_bytes", sides[side].activation_bytes}};
     recipe.update(divergence_json(sides[side].divergence));
     json["recipes"].push_back(std::move(recipe));
@@ -82,7 +84,7 @@ Output compare_command(const Call& call, const Progress& progress) {
   const SampleSet samples = gather_samples(*model, call.model.calibration, progress);
   const Samples chosen = spread_choice(samples.samples, kComparedSamples);
   const std::vector<ComparedRecipe> sides = compare(model, {setups[0].recipe, setups[1].recipe}, chosen, call.model.engine, progress);
-  return {call.json ? json_text(comparison_json(call, setups, sides))
+  return {call.json ? json_text(comparison_json(call, setups, sides)) + '\n'
                     : comparison_text(call, model->graph, sides[0], sides[1], concatenate(chosen.size(), " of ", samples.source)),
           model->notes};
 }

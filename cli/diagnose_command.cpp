@@ -35,10 +35,16 @@ Json diagnosis_json(const Setup& setup, const Diagnosis& diagnosis) {
   return results;
 }
 
-std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_t shown) {
+std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_t most) {
   constexpr Table::Align kRight = Table::Align::Right;
   Table table({{"Layer"}, {"Alone", kRight}, {"Weights", kRight}, {"Activations", kRight}, {"Cause"}, {"Channel", kRight}, {"Why"}, {"Fix"}});
-  for (const LayerDiagnosis& found : std::span(diagnosis.layers).first(std::min(shown, diagnosis.layers.size()))) {
+  // Absorbed faults do no harm here, so they must not crowd out what does.
+  const bool shows_all = most >= diagnosis.layers.size();
+  size_t shown = 0;
+  size_t absorbed = 0;
+  for (const LayerDiagnosis& found : diagnosis.layers) {
+    if (shown == most || (found.absorbed && !shows_all && ++absorbed > (most + 2) / 3)) continue;
+    ++shown;
     const Explanation& why = found.explanation;
     table.add({setup.model->graph.layers[found.layer].name, sqnr_text(found.sqnr_db), sqnr_text(found.weights_sqnr_db),
                sqnr_text(found.activations_sqnr_db), fmt::format("{} ({})", to_string(why.cause), part_at_fault(found)),
@@ -48,7 +54,7 @@ std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_
   Table facts = setup_facts(setup);
   facts.add({"All layers", fmt::format("{} on {} samples", divergence_text(diagnosis.whole), diagnosis.samples)});
   facts.add({"Figures", "SQNR of the network's output when only that is rounded"});
-  if (shown < diagnosis.layers.size()) facts.add({"Shown", fmt::format("the worst {} of {} layers; --top shows more", shown, diagnosis.layers.size())});
+  if (shown < diagnosis.layers.size()) facts.add({"Shown", fmt::format("{} of {} layers; --top shows more", shown, diagnosis.layers.size())});
   return table.text() + '\n' + facts.text();
 }
 

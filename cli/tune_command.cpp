@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/divergence_summary.h"
+#include "engine/report/precision_summary.h"
 #include "engine/report/text.h"
 #include "engine/tune/tune.h"
 #include "engine/workflow/recipe_file.h"
@@ -37,7 +38,7 @@ void pin_layers(const std::vector<std::string>& names, Setup& setup) {
 }
 
 Json point_json(const Setup& tuned, const FrontPoint& point) {
-  Json json{{"cost", point.cost}, {"precision", precision_summary({tuned.model, point.recipe})}, {"activation_bytes", point.activation_bytes}, {"confirmed", point.confirmed}};
+  Json json{{"cost", point.cost}, {"precision", precision_summary(tuned.model->graph, point.recipe)}, {"activation_bytes", point.activation_bytes}, {"confirmed", point.confirmed}};
   json.update(divergence_json(point.divergence));
   json["estimated_drop"] = point.drop ? Json(*point.drop) : Json();
   return json;
@@ -58,7 +59,7 @@ std::string tuning_text(const Setup& tuned, const Objective& objective, const Tu
   for (const FrontPoint& point : result.front) {
     table.add({&point == &chosen ? "→" : "", objective.text(point.cost), sqnr_text(point.divergence.sqnr_db()),
                point.drop ? fmt::format("{:.2f}", *point.drop) : "", point.confirmed ? "measured" : "predicted",
-               precision_summary({tuned.model, point.recipe})});
+               precision_summary(tuned.model->graph, point.recipe)});
   }
   Table facts = setup_facts(tuned);
   facts.add({"Cost", fmt::format("{} ({}); int8 {}, as the file has it {}", objective.text(chosen.cost), objective.name(),

@@ -7,7 +7,6 @@
 #include "engine/fit/matrix_product.h"
 #include "engine/platform/parallel.h"
 #include "engine/quantize/fixed_point.h"
-#include "tests/zlab/knob.h"
 #include "engine/quantize/winograd_limit.h"
 
 namespace layerscope {
@@ -28,8 +27,16 @@ constexpr Index kPanel = 16;
 /// Below this many multiplications, planning a kernel takes longer than Eigen does.
 constexpr Index kLargeProduct = 1 << 23;
 
+/// Shares of the mean variance and of each input's own that are added to the Gram matrix's diagonal.
+constexpr float kDamping = 0.01F;
+constexpr float kDampingOfChance = 0.3F;
+/// Making up for earlier layers fits the samples' accidents too, so it is done only in part and where it is credible.
+constexpr float kDriftTakenBack = 0.6F;
+constexpr float kDoubtOfDrift = 1.5F;
+constexpr float kDoubtOfMeans = 8;
+
 /// Columns that are rounded together. The time grows with it, and with many bits there is less to gain.
-Index block_columns(int bits) { return bits >= 7 ? knob("BLOCK8", 576) : knob("BLOCK", 1152); }
+Index block_columns(int bits) { return bits >= 7 ? 576 : 1152; }
 
 Index pieces_of(Index count, Index piece) { return (count + piece - 1) / piece; }
 
@@ -102,13 +109,14 @@ Row credible_share(const Row& square, const Row& error_square, float doubt) {
 
 /// The columns' means, as far as they are no chance. A wrong one would shift a whole map, which pooling does not undo.
 Row credible_mean(const ConstMatrixView& patches) {
-  const Index folds = std::min<Index>(16, patches.rows());
+  constexpr Index kFolds = 16;
+  const Index folds = std::min(kFolds, patches.rows());
   Matrix means = Matrix::Zero(folds, patches.cols());
   for (Index row = 0; row < patches.rows(); ++row) means.row(row * folds / patches.rows()) += patches.row(row);
   means *= static_cast<float>(folds) / static_cast<float>(patches.rows());
   const Row mean = means.colwise().mean();
   const Row scatter = (means.rowwise() - mean).colwise().squaredNorm() / static_cast<float>(std::max<Index>(1, folds * (folds - 1)));
-  return mean.cwiseProduct(credible_share(mean.cwiseAbs2(), scatter, knob("MEANK", 4)));
+  return mean.cwiseProduct(credible_share(mean.cwiseAbs2(), scatter, kDoubtOfMeans));
 }
 
 Row centre(MatrixView patches) {
@@ -137,7 +145,6 @@ float least_error_scale(std::span<const float> row, const Row& variance, const W
   const Codes codes(grid.bits);
   float best = plain;
   float least = std::numeric_limits<float>::infinity();
-  const float kClipWeight = knob("WCLIP", 1);
   float scale = std::max(plain, summarise_row(row).largest / codes.highest);
   for (int trial = 0; trial < 16; ++trial, scale *= 0.9F) {
     const float reciprocal = 1 / scale;
@@ -146,8 +153,7 @@ float least_error_scale(std::span<const float> row, const Row& variance, const W
     for (size_t column = 0; column < row.size(); ++column) {
       const float steps = row[column] * reciprocal;
       const float difference = steps - codes.nearest(steps);
-      const float square = difference * difference;
-      error += (square > 0.25F ? square * kClipWeight : square) * variance.data()[column];
+      error += difference * difference * variance.data()[column];
     }
     error *= (scale / plain) * (scale / plain);
     if (error > 1.5F * least) break;
@@ -204,7 +210,7 @@ class GroupFit {
     for (Index row = 0; row < inputs_.rows(); ++row) variance_ += inputs_.row(row).cwiseAbs2();
     variance_ /= static_cast<float>(inputs_.rows());
     // Inputs that were silent may wake up, so no weight is free to stray.
-    floor_ = std::max(variance_.mean() * knob("DAMP", 0.01), mean_input_.cwiseAbs2().mean() * 1e-4F + 1e-20F);
+    floor_ = std::max(variance_.mean() * kDamping, mean_input_.cwiseAbs2().mean() * 1e-4F + 1e-20F);
   }
 
   bool append_to(PackedWeights& packed, Index taps) {
@@ -254,8 +260,7 @@ class GroupFit {
 
     // With few patches for each unknown, much of what seems to correlate is chance.
     const auto patches = static_cast<float>(x.rows());
-    const float chance = knob("CHANCE", 0.3) * static_cast<float>(size) / patches;
-    const float trust = knob("TRUST", 0.7);
+    const float chance = kDampingOfChance * static_cast<float>(size) / patches;
     moments.diagonal().array() += chance * moments.diagonal().array() + floor_;
     const Eigen::LLT<Eigen::MatrixXf> factors(moments.topRows(size));
     if (factors.info() != Eigen::Success) return false;
@@ -273,8 +278,8 @@ class GroupFit {
       Matrix dissent = (halves[0] - halves[1]).middleRows(size + first, count).transpose();
       factors.matrixL().solveInPlace(pull);
       factors.matrixL().solveInPlace(dissent);
-      const Row share = credible_share(pull.colwise().squaredNorm(), dissent.colwise().squaredNorm(), knob("REGK", 1.5));
-      pull *= (trust * share.cwiseProduct(per_step.transpose())).asDiagonal();
+      const Row share = credible_share(pull.colwise().squaredNorm(), dissent.colwise().squaredNorm(), kDoubtOfDrift);
+      pull *= (kDriftTakenBack * share.cwiseProduct(per_step.transpose())).asDiagonal();
       round_with_feedback(lower, grid_.bits, std::move(pull), steps);
       codes_(rows, columns) = steps.transpose();
       errors.middleRows(first, count) = real - scales_.segment(first, count).asDiagonal() * steps.transpose();
@@ -299,9 +304,12 @@ class GroupFit {
 }  // namespace
 
 int64_t patches_wanted(const Tensor& weights, int64_t groups, int bits) {
+  constexpr int64_t kPatchesForEachColumn = 24;
+  constexpr int64_t kFewestPatches = 768;
+  constexpr int64_t kMostBlocks = 6;
   constexpr int64_t kMostValues = 32 << 20;
   const int64_t columns = std::ssize(weights.values) / weights.shape[0];
-  const int64_t wanted = std::clamp<int64_t>(knob("PER", 24) * columns, knob("FEWEST", 768), knob("MOST", 6) * block_columns(bits));
+  const int64_t wanted = std::clamp<int64_t>(kPatchesForEachColumn * columns, kFewestPatches, kMostBlocks * block_columns(bits));
   return std::clamp<int64_t>(kMostValues / (columns * groups), 1, wanted);
 }
 

@@ -6,14 +6,21 @@
 namespace layerscope {
 namespace {
 
-/// With more than 8 bits, room for values that calibration did not meet costs next to nothing.
-constexpr float kWideMargin = 1.5F;
+/// Room for values that calibration did not meet. It costs next to nothing with more than 8 bits, and is needed where
+/// the samples were not the user's.
+constexpr float kUnseenMargin = 1.5F;
 
 ValueRange whole_range(const ChannelStatistics& statistics, const FormatRequest& request) {
   if (request.range) return *request.range;
-  const ValueRange range = choose_range(statistics, request.type.bits, request.method);
-  const float margin = request.type.bits > 8 && request.method == RangeMethod::LeastError ? kWideMargin : 1;
-  return {range.low * margin, range.high * margin};
+  const int bits = request.type.bits;
+  ValueRange range = choose_range(statistics, bits, request.method);
+  if (request.method != RangeMethod::LeastError || bits < 8) return range;
+  const float margin = (bits > 8 ? kUnseenMargin : 1) * (request.stand_in ? kUnseenMargin : 1);
+  // An end that several samples reach exactly is a clamp, which no value passes.
+  const bool varied = statistics.maximum != statistics.second_maximum;
+  if (!varied || std::ranges::min(statistics.second_minimum) != range.low) range.low *= margin;
+  if (!varied || std::ranges::max(statistics.second_maximum) != range.high) range.high *= margin;
+  return range;
 }
 
 Format one_bit_format(const ChannelStatistics& statistics, const FormatRequest& request) {

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "engine/quantize/fixed_point.h"
-#include "tests/zlab/knob.h"
 
 namespace layerscope {
 namespace {
@@ -16,6 +15,12 @@ constexpr int64_t kSampledRows = 32;
 /// A channel that was silent while calibrating may still wake up.
 constexpr float kSilentShare = 1.0F / 8;
 constexpr float kSmallestShare = 1e-5F;
+constexpr double kQuietVarianceShare = 0.01;
+/// Where the samples are not the user's, or all alike.
+constexpr float kUnsureMargin = 1.5F;
+/// The deviation, as a share of its span, that even a constant channel is taken to have.
+constexpr float kSpreadOfSilence = 0.01F;
+constexpr float kMostEqualising = 16;
 /// Scales for each channel make exported models larger, so they have to earn their place.
 constexpr double kRequiredGain = 1.05;
 
@@ -99,7 +104,7 @@ class NoiseModel {
   /// A layer that keeps channels apart leaves it to later ones to weigh them, and those tend to amplify the small.
   void add_channelwise(bool alike) {
     std::vector<double> gains(variance_.size(), 1);
-    const double floor = total_variance(gains) / static_cast<double>(gains.size()) * knob("CWFLOOR", 0.01);
+    const double floor = total_variance(gains) / static_cast<double>(gains.size()) * kQuietVarianceShare;
     for (size_t channel = 0; channel < gains.size() && !alike; ++channel) gains[channel] /= variance_[channel] + floor;
     add_gains(gains);
   }
@@ -127,7 +132,7 @@ class NoiseModel {
     add_gains(gains);
     if (reader.weight_bits > 16) return;
     // Fitting takes back much of the weights' error.
-    const double kLeftAfterFitting = knob("LEFT", 0.3);
+    constexpr double kLeftAfterFitting = 0.3;
     const double code = largest_code(reader.weight_bits);
     const double gain = kLeftAfterFitting * static_cast<double>(taps) / (12 * code * code * total_variance(gains));
     for (Row& row : rows) {
@@ -196,7 +201,7 @@ class RangeSearch {
   /// With few codes, clipping a channel's tail costs less than the coarser steps that would hold it. The factors suit
   /// an exponential tail up to 4 bits, and above that the heavier tails that real channels have.
   ValueRange without_tail(ValueRange range, size_t channel) const {
-    const std::array<float, 9> kTailFactor{0, 1.9F, 2.83F, 3.89F, 5.03F, 6.2F, knob("T5", 9), knob("T6", 13), knob("T7", 20)};
+    constexpr std::array<float, 9> kTailFactor{0, 1.9F, 2.83F, 3.89F, 5.03F, 6.2F, 9, 13, 20};
     const int bits = request_.type.bits;
     if (bits >= 8 || request_.method != RangeMethod::LeastError) return range;
     const float mean = statistics_.mean[channel];
@@ -226,7 +231,7 @@ class RangeSearch {
   /// Leaves out each channel's most extreme sample, and takes how much of that one the widening would have clipped.
   double clipping_noise(Widening widening, const Ranges& ranges) const {
     // An extreme has neighbours that clip with it, and all of them err to one side.
-    const double kValuesClipped = knob("CLIPPED", 8);
+    constexpr double kValuesClipped = 6;
     double noise = 0;
     for (size_t channel = 0; channel < channels(); ++channel) {
       const float minimum = statistics_.minimum[channel];
@@ -247,8 +252,8 @@ class RangeSearch {
     const bool unsure = request_.stand_in || statistics_.maximum == statistics_.second_maximum;
     for (const int own_quarters : {4, 3, 2, 1}) {
       for (const float margin : {1.0F, 1.25F, 1.6F}) {
-        if (unsure && own_quarters > knob("SIQ", 3)) continue;
-        const Widening widening{unsure ? margin * knob("SIM", 1.5) : margin, own_quarters};
+        if (unsure && own_quarters == 4) continue;
+        const Widening widening{unsure ? margin * kUnsureMargin : margin, own_quarters};
         const Ranges ranges = widened(widening);
         const double noise = noise_.rounding_noise(ranges) + clipping_noise(widening, ranges);
         if (!(noise < least)) continue;
@@ -265,7 +270,7 @@ class RangeSearch {
     const float smallest_size = std::ranges::max(sizes) * 1e-3F + std::numeric_limits<float>::min();
     std::vector<float> wishes(channels());
     for (size_t channel = 0; channel < channels(); ++channel) {
-      const float spread = std::sqrt(statistics_.variance[channel]) + tight[channel].span() * knob("SPREAD", 0.01);
+      const float spread = std::sqrt(statistics_.variance[channel]) + tight[channel].span() * kSpreadOfSilence;
       wishes[channel] = std::sqrt(spread / (sizes[channel] + smallest_size)) / tight[channel].span();
     }
     std::vector<float> sorted = wishes;
@@ -276,7 +281,7 @@ class RangeSearch {
     for (const float strength : {0.35F, 0.7F, 1.0F, 1.4F, 2.0F, 3.0F, 5.0F}) {
       Ranges& ranges = candidates.emplace_back(tight);
       for (size_t channel = 0; channel < channels(); ++channel) {
-        const float factor = std::clamp(strength * wishes[channel] / typical, 1.0F, knob("WIDEST", 16));
+        const float factor = std::clamp(strength * wishes[channel] / typical, 1.0F, kMostEqualising);
         ranges[channel] = {tight[channel].low * factor, tight[channel].high * factor};
       }
     }

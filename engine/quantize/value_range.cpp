@@ -1,7 +1,5 @@
 #include "engine/quantize/value_range.h"
 
-#include "tests/zlab/knob.h"
-
 namespace layerscope {
 namespace {
 
@@ -11,7 +9,7 @@ constexpr int kNarrowingSteps = 64;
 
 double squared_error(const Histogram& histogram, ValueRange range, int bits) {
   // Clipping errs to one side on just the values that matter most, while rounding errors cancel.
-  const double kClippingHarm = knob("HARM", 4);
+  constexpr double kClippingHarm = 4;
   const double step = range.span() / static_cast<double>((1 << bits) - 1);
   double error = 0;
   for (size_t bin = 0; bin < histogram.centres.size(); ++bin) {

@@ -134,7 +134,7 @@ void Workbench::keep_source_playing() {
 Setup Workbench::setup() const { return {snapshot().model, snapshot().plan ? snapshot().plan->recipe : Recipe{}}; }
 
 Setup Workbench::settled_setup() const {
-  if (!snapshot().model || snapshot().planning) refuse("The last change has not shown yet. Save once it has");
+  if (!snapshot().model || snapshot().planning) refuse("The last change has not shown yet. Try again once it has");
   return setup();
 }
 

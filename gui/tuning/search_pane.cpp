@@ -80,6 +80,7 @@ void SearchPane::follow_model() {
   budget_->setSingleStep(classifier ? 0.5 : 1);
   budget_->setValue(classifier ? 1 : 30);
   result_.reset();
+  samples_ = {};
   show_front();
 }
 
@@ -100,16 +101,19 @@ void SearchPane::start() {
   workbench_.attempt([this] {
     const Setup setup = workbench_.settled_setup();
     const TuneOptions asked = options();
+    const bool again = result_ && result_->front[0].recipe.calibration == setup.recipe.calibration;
     job_.start(
         "Tuning",
-        [setup, asked, engine = workbench_.engine()](const Progress& progress) {
-          return tune(setup, samples_behind(*setup.model, setup.recipe, {}, progress), asked, engine, progress);
+        [setup, asked, known = again ? samples_ : SampleSet(), engine = workbench_.engine()](const Progress& progress) {
+          const SampleSet samples = known.samples.empty() ? samples_behind(*setup.model, setup.recipe, {}, progress) : known;
+          return std::pair(samples, tune(setup, samples, asked, engine, progress));
         },
-        [this, asked, preprocessing = setup.model->preprocessing](const TuneResult& result) {
+        [this, asked, preprocessing = setup.model->preprocessing](const std::pair<SampleSet, TuneResult>& found) {
           searched_ = asked;
-          result_ = result;
+          samples_ = found.first;
+          result_ = found.second;
           preprocessing_ = preprocessing;
-          apply_point(result.chosen);
+          apply_point(result_->chosen);
           show_front();
         });
   });

@@ -39,6 +39,7 @@ class SearchPane : public QWidget {
   QPushButton* start_;
   XyChart* chart_;
   LineLabel* summary_;
+  SampleSet samples_;  ///< of the last search, whose own calibration keeps only those that it fitted on
   TuneOptions searched_;
   std::optional<TuneResult> result_;
   Preprocessing preprocessing_;  ///< that the result's ranges hold for

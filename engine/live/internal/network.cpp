@@ -70,7 +70,10 @@ void Network::feed(Executor& other) {
 
 void Network::describe(Snapshot& snapshot) const {
   if (snapshot.plan != plan_) snapshot.sqnr_db.clear();
-  if (snapshot.plan && snapshot.plan->model != plan_->model) snapshot.maps = nullptr;
+  if (snapshot.plan && snapshot.plan->model != plan_->model) {
+    snapshot.maps = nullptr;
+    snapshot.comparison = nullptr;
+  }
   snapshot.model = model_;
   snapshot.plan = plan_;
   snapshot.input = input_;
