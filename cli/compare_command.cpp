@@ -15,7 +15,8 @@ namespace {
 constexpr size_t kComparedSamples = 64;
 
 /// A recipe file keeps its own ranges. Any other word is a precision for the whole network.
-Setup set_up_side(const std::shared_ptr<const Model>& model, ModelOptions options, const std::string& word, const Progress& progress) {
+Setup set_up_side(const std::shared_ptr<const Model>& model, ModelOptions options, const std::string& word,
+                  const Progress& progress) {
   std::error_code missing;
   const std::filesystem::path path = word;
   if (std::filesystem::exists(path, missing) || path.has_extension()) {
@@ -30,8 +31,11 @@ Setup set_up_side(const std::shared_ptr<const Model>& model, ModelOptions option
 Json comparison_json(const Call& call, const std::vector<Setup>& setups, const std::vector<ComparedRecipe>& sides) {
   Json json{{"version", 1}, {"model", setups[0].model->name}};
   for (size_t side = 0; side < sides.size(); ++side) {
-    Json recipe{{"name", call.inputs[side]}, {"precision", precision_summary(setups[side].model->graph, setups[side].recipe)}, {"latency_ms", sides[side].milliseconds},
-                {"weight_bytes", sides[side].weight_bytes}, {"activation_bytes", sides[side].activation_bytes}};
+    Json recipe{{"name", call.inputs[side]},
+                {"precision", precision_summary(setups[side].model->graph, setups[side].recipe)},
+                {"latency_ms", sides[side].milliseconds},
+                {"weight_bytes", sides[side].weight_bytes},
+                {"activation_bytes", sides[side].activation_bytes}};
     recipe.update(divergence_json(sides[side].divergence));
     json["recipes"].push_back(std::move(recipe));
   }
@@ -50,16 +54,26 @@ Json comparison_json(const Call& call, const std::vector<Setup>& setups, const s
   return json;
 }
 
-std::string comparison_text(const Call& call, const Graph& graph, const ComparedRecipe& a, const ComparedRecipe& b, const std::string& source) {
+std::string comparison_text(const Call& call, const Graph& graph, const ComparedRecipe& a, const ComparedRecipe& b,
+                            const std::string& source) {
   constexpr Table::Align kRight = Table::Align::Right;
   const auto size_text = [](int64_t bytes) { return bytes > 0 ? bytes_text(bytes) : ""; };
-  Table table({{"Layer"}, {"A"}, {"B"}, {"Time A", kRight}, {"Time B", kRight}, {"Size A", kRight}, {"Size B", kRight}, {"SQNR A", kRight}, {"SQNR B", kRight}});
+  Table table({{"Layer"},
+               {"A"},
+               {"B"},
+               {"Time A", kRight},
+               {"Time B", kRight},
+               {"Size A", kRight},
+               {"Size B", kRight},
+               {"SQNR A", kRight},
+               {"SQNR B", kRight}});
   for (size_t index = 0; index < graph.layers.size(); ++index) {
     const ComparedLayer& left = a.layers[index];
     const ComparedLayer& right = b.layers[index];
-    table.add({graph.layers[index].name, to_string(left.precision), to_string(right.precision), milliseconds_text(left.milliseconds),
-               milliseconds_text(right.milliseconds), size_text(left.weight_bytes), size_text(right.weight_bytes),
-               sqnr_text(left.sqnr_db), sqnr_text(right.sqnr_db)});
+    table.add({graph.layers[index].name, to_string(left.precision), to_string(right.precision),
+               milliseconds_text(left.milliseconds), milliseconds_text(right.milliseconds),
+               size_text(left.weight_bytes), size_text(right.weight_bytes), sqnr_text(left.sqnr_db),
+               sqnr_text(right.sqnr_db)});
   }
   Table totals({{""}, {"A: " + call.inputs[0]}, {"B: " + call.inputs[1]}});
   totals.add({"Least latency", milliseconds_text(a.milliseconds), milliseconds_text(b.milliseconds)});
@@ -74,18 +88,22 @@ std::string comparison_text(const Call& call, const Graph& graph, const Compared
 }  // namespace
 
 Output compare_command(const Call& call, const Progress& progress) {
-  if (!call.model.recipe.empty() || !call.model.save_recipe.empty()) refuse("compare takes its two recipes after MODEL, and saves none");
+  if (!call.model.recipe.empty() || !call.model.save_recipe.empty())
+    refuse("compare takes its two recipes after MODEL, and saves none");
   const std::shared_ptr<const Model> opened = open_model(call.model, progress);
-  const std::vector setups{set_up_side(opened, call.model, call.inputs[0], progress), set_up_side(opened, call.model, call.inputs[1], progress)};
+  const std::vector setups{set_up_side(opened, call.model, call.inputs[0], progress),
+                           set_up_side(opened, call.model, call.inputs[1], progress)};
   if (setups[0].model->preprocessing != setups[1].model->preprocessing) {
     refuse(call.inputs[0], " and ", call.inputs[1], " preprocess pictures differently, so their layers do not compare");
   }
   const std::shared_ptr<const Model>& model = setups[0].model;
   const SampleSet samples = gather_samples(*model, call.model.calibration, progress);
   const Samples chosen = spread_choice(samples.samples, kComparedSamples);
-  const std::vector<ComparedRecipe> sides = compare(model, {setups[0].recipe, setups[1].recipe}, chosen, call.model.engine, progress);
+  const std::vector<ComparedRecipe> sides =
+      compare(model, {setups[0].recipe, setups[1].recipe}, chosen, call.model.engine, progress);
   return {call.json ? json_text(comparison_json(call, setups, sides)) + '\n'
-                    : comparison_text(call, model->graph, sides[0], sides[1], concatenate(chosen.size(), " of ", samples.source)),
+                    : comparison_text(call, model->graph, sides[0], sides[1],
+                                      concatenate(chosen.size(), " of ", samples.source)),
           model->notes};
 }
 

@@ -37,7 +37,14 @@ Json diagnosis_json(const Setup& setup, const Diagnosis& diagnosis) {
 
 std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_t most) {
   constexpr Table::Align kRight = Table::Align::Right;
-  Table table({{"Layer"}, {"Alone", kRight}, {"Weights", kRight}, {"Activations", kRight}, {"Cause"}, {"Channel", kRight}, {"Why"}, {"Fix"}});
+  Table table({{"Layer"},
+               {"Alone", kRight},
+               {"Weights", kRight},
+               {"Activations", kRight},
+               {"Cause"},
+               {"Channel", kRight},
+               {"Why"},
+               {"Fix"}});
   // Absorbed faults do no harm here, so they must not crowd out what does.
   const bool shows_all = most >= diagnosis.layers.size();
   size_t shown = 0;
@@ -49,12 +56,14 @@ std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_
     table.add({setup.model->graph.layers[found.layer].name, sqnr_text(found.sqnr_db), sqnr_text(found.weights_sqnr_db),
                sqnr_text(found.activations_sqnr_db), fmt::format("{} ({})", to_string(why.cause), part_at_fault(found)),
                why.channel ? std::to_string(*why.channel) : "", why.detail,
-               found.absorbed ? "Absorbed here; Alone is what plain quantisation gets" : (found.fix ? found.fix->description : "")});
+               found.absorbed ? "Absorbed here; Alone is what plain quantisation gets"
+                              : (found.fix ? found.fix->description : "")});
   }
   Table facts = setup_facts(setup);
   facts.add({"All layers", fmt::format("{} on {} samples", divergence_text(diagnosis.whole), diagnosis.samples)});
   facts.add({"Figures", "SQNR of the network's output when only that is rounded"});
-  if (shown < diagnosis.layers.size()) facts.add({"Shown", fmt::format("{} of {} layers; --top shows more", shown, diagnosis.layers.size())});
+  if (shown < diagnosis.layers.size())
+    facts.add({"Shown", fmt::format("{} of {} layers; --top shows more", shown, diagnosis.layers.size())});
   return table.text() + '\n' + facts.text();
 }
 
@@ -66,7 +75,8 @@ Output diagnose_command(const Call& call, const Progress& progress) {
   const Setup setup = open_setup(options, progress);
   const SampleSet samples = samples_behind(*setup.model, setup.recipe, options.calibration, progress);
   const Diagnosis diagnosis = diagnose(setup, samples.samples, options.engine.threads, progress);
-  return {call.json ? json_with_setup(setup, diagnosis_json(setup, diagnosis)) : diagnosis_text(setup, diagnosis, call.worst_layers),
+  return {call.json ? json_with_setup(setup, diagnosis_json(setup, diagnosis))
+                    : diagnosis_text(setup, diagnosis, call.worst_layers),
           setup.model->notes};
 }
 

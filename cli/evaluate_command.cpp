@@ -12,7 +12,8 @@ constexpr size_t kUnreadableShown = 10;
 Json evaluation_json(const Evaluation& scores) {
   Json flipped = Json::array();
   for (const FlippedImage& image : scores.flipped) {
-    flipped.push_back({{"input", image.path.string()}, {"truth", image.truth}, {"baseline", image.baseline}, {"now", image.now}});
+    flipped.push_back(
+        {{"input", image.path.string()}, {"truth", image.truth}, {"baseline", image.baseline}, {"now", image.now}});
   }
   return {{"images", scores.images},
           {"top1", scores.top1},

@@ -92,7 +92,8 @@ class Grammar {
   }
 
   void add_diagnose() {
-    CLI::App* command = add_command("diagnose", "Ranks layers by the damage of their precision, and says why", diagnose_command);
+    CLI::App* command =
+        add_command("diagnose", "Ranks layers by the damage of their precision, and says why", diagnose_command);
     command->add_option("--top", call_.worst_layers, "Layers in the table; default: 10")
         ->type_name("N")
         ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
@@ -110,7 +111,8 @@ class Grammar {
         ->type_name("DB")
         ->check(CLI::Range(0.0, 200.0).description(""));
     command->add_option("--out", call_.out, "Gets the recipe")->type_name("RECIPE")->required();
-    command->add_option("--objective", tune.objective, "What to make small; default: latency")->type_name("latency|size|TARGET");
+    command->add_option("--objective", tune.objective, "What to make small; default: latency")
+        ->type_name("latency|size|TARGET");
     command->add_option("--formats", tune.formats, "The only precisions that layers may take")
         ->type_name("P,P,...")
         ->delimiter(',')

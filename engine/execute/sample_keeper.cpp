@@ -18,7 +18,8 @@ void SampleKeeper::offer(std::shared_ptr<const Sample> sample) {
 }
 
 void run_sample(Executor& executor, const Sample& sample) {
-  for (size_t index = 0; index < sample.size(); ++index) std::ranges::copy(sample[index], executor.input(index).begin());
+  for (size_t index = 0; index < sample.size(); ++index)
+    std::ranges::copy(sample[index], executor.input(index).begin());
   executor.reset_state();
   executor.run();
 }

@@ -34,6 +34,8 @@ constexpr float kDampingOfChance = 0.3F;
 constexpr float kDriftTakenBack = 0.6F;
 constexpr float kDoubtOfDrift = 1.5F;
 constexpr float kDoubtOfMeans = 8;
+/// A bias moves only outputs that are not clamped, which count as at least this share.
+constexpr float kLeastResponsive = 0.1F;
 
 /// Columns that are rounded together. The time grows with it, and with many bits there is less to gain.
 Index block_columns(int bits) { return bits >= 7 ? 576 : 1152; }
@@ -115,7 +117,8 @@ Row credible_mean(const ConstMatrixView& patches) {
   for (Index row = 0; row < patches.rows(); ++row) means.row(row * folds / patches.rows()) += patches.row(row);
   means *= static_cast<float>(folds) / static_cast<float>(patches.rows());
   const Row mean = means.colwise().mean();
-  const Row scatter = (means.rowwise() - mean).colwise().squaredNorm() / static_cast<float>(std::max<Index>(1, folds * (folds - 1)));
+  const Row scatter =
+      (means.rowwise() - mean).colwise().squaredNorm() / static_cast<float>(std::max<Index>(1, folds * (folds - 1)));
   return mean.cwiseProduct(credible_share(mean.cwiseAbs2(), scatter, kDoubtOfMeans));
 }
 
@@ -125,6 +128,20 @@ Row centre(MatrixView patches) {
   mean /= static_cast<float>(patches.rows());
   for (Index row = 0; row < patches.rows(); ++row) patches.row(row) -= mean;
   return mean;
+}
+
+/// What the real weights give before the activation.
+Matrix sums_of(const Product& product, const Patches& patches, int threads) {
+  const auto weights = as_constant_matrix(product.weights->values, product.weights->shape[0]);
+  const Index rows = weights.rows() / product.groups;
+  Matrix sums = Matrix::Zero(patches.count, weights.rows());
+  if (!patches.residuals.empty()) sums = as_constant_matrix(patches.residuals, patches.count);
+  if (!product.bias.empty()) sums.rowwise() += as_constant_matrix(product.bias, 1).row(0);
+  for (Index group = 0; group < product.groups; ++group) {
+    add_outputs(as_constant_matrix(patches.inputs, patches.count).middleCols(group * weights.cols(), weights.cols()),
+                weights.middleRows(group * rows, rows), sums.middleCols(group * rows, rows), threads);
+  }
+  return sums;
 }
 
 /// The codes that a row may use. Below 8 bits the lowest, which has no positive twin, is worth having.
@@ -187,7 +204,8 @@ void round_with_feedback(const Matrix& lower, int bits, Matrix pull, Matrix& ste
         pull.row(earlier) += lower(column, earlier) * errors.row(column - first);
       }
     }
-    pull.topRows(first).noalias() += lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
+    pull.topRows(first).noalias() +=
+        lower.block(first, 0, end - first, first).transpose() * errors.topRows(end - first);
   }
 }
 
@@ -202,7 +220,6 @@ class GroupFit {
         drift_(drift),
         threads_(threads),
         mean_input_(centre(inputs_)),
-        mean_drift_(credible_mean(drift_)),
         variance_(Row::Zero(inputs.cols())),
         scales_(weights_.rows()),
         codes_(weights_.rows(), weights_.cols()) {
@@ -214,10 +231,11 @@ class GroupFit {
   }
 
   bool append_to(PackedWeights& packed, Index taps) {
-    if (!variance_.allFinite() || !mean_drift_.allFinite()) return false;
+    if (!variance_.allFinite()) return false;
     const Row importance = variance_.array() + floor_;
     in_parallel(weights_.rows(), weights_.rows() > kRowsInPiece ? threads_ : 1, [&](size_t row) {
-      scales_[row] = least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
+      scales_[row] =
+          least_error_scale({weights_.row(row).data(), static_cast<size_t>(weights_.cols())}, importance, grid_);
     });
     const std::vector<Index> order = columns_by_variance(taps);
     const Index blocks = pieces_of(weights_.cols(), block_columns(grid_.bits));
@@ -234,7 +252,7 @@ class GroupFit {
       std::ranges::copy(codes_.row(row), codes.begin());
       if (grid_.winograd) limit_transformed(codes);
       const float mean_error = (weights_.row(row) - as_row.cast<float>() * scales_[row]).dot(mean_input_);
-      append_row(codes, scales_[row], mean_error + mean_drift_[row], packed);
+      append_row(codes, scales_[row], mean_error, packed);
     }
     return true;
   }
@@ -294,7 +312,6 @@ class GroupFit {
   MatrixView drift_;
   int threads_;
   Row mean_input_;
-  Row mean_drift_;
   Row variance_;
   float floor_ = 0;
   Eigen::VectorXf scales_;
@@ -309,30 +326,39 @@ int64_t patches_wanted(const Tensor& weights, int64_t groups, int bits) {
   constexpr int64_t kMostBlocks = 6;
   constexpr int64_t kMostValues = 32 << 20;
   const int64_t columns = std::ssize(weights.values) / weights.shape[0];
-  const int64_t wanted = std::clamp<int64_t>(kPatchesForEachColumn * columns, kFewestPatches, kMostBlocks * block_columns(bits));
+  const int64_t wanted =
+      std::clamp<int64_t>(kPatchesForEachColumn * columns, kFewestPatches, kMostBlocks * block_columns(bits));
   return std::clamp<int64_t>(kMostValues / (columns * groups), 1, wanted);
 }
 
-std::optional<PackedWeights> fit_weights(const Tensor& weights, int64_t groups, const WeightGrid& grid, Patches rounded,
+std::optional<PackedWeights> fit_weights(const Product& product, const WeightGrid& grid, Patches rounded,
                                          std::optional<Patches> exact, int threads) {
+  const Tensor& weights = *product.weights;
+  const int64_t groups = product.groups;
   const auto real = as_constant_matrix(weights.values, weights.shape[0]);
   const Index rows = real.rows() / groups;
   const Index columns = real.cols();
   auto inputs = as_matrix(rounded.inputs, rounded.count);
 
   Matrix drift = Matrix::Zero(rounded.count, real.rows());
+  Row responsive = Row::Ones(real.rows());
   if (exact) {
-    auto lost = as_matrix(exact->inputs, rounded.count);
-    lost -= inputs;
-    for (Index group = 0; group < groups; ++group) {
-      add_outputs(lost.middleCols(group * columns, columns), real.middleRows(group * rows, rows),
-                  drift.middleCols(group * rows, rows), threads);
-    }
-    if (!rounded.residuals.empty()) {
-      drift += as_matrix(exact->residuals, rounded.count) - as_matrix(rounded.residuals, rounded.count);
-    }
+    drift = sums_of(product, *exact, threads);
     exact.reset();
+    Matrix reached = sums_of(product, rounded, threads);
+    // What a clamp cuts off on both sides is no error.
+    if (const Activation& clamp = product.activation; clamp.kind == Activation::Kind::Clamp) {
+      responsive = (drift.array() > clamp.alpha && drift.array() < clamp.beta)
+                       .cast<float>()
+                       .colwise()
+                       .mean()
+                       .max(kLeastResponsive);
+      drift = drift.cwiseMax(clamp.alpha).cwiseMin(clamp.beta);
+      reached = reached.cwiseMax(clamp.alpha).cwiseMin(clamp.beta);
+    }
+    drift -= reached;
   }
+  const Row mean_drift = credible_mean(drift).cwiseQuotient(responsive);
 
   const std::vector<float> column_scales = for_each_column(weights, groups, grid.input_scales, 1);
   const Row folded = as_constant_matrix(column_scales, 1);
@@ -345,6 +371,8 @@ std::optional<PackedWeights> fit_weights(const Tensor& weights, int64_t groups, 
                  inputs.middleCols(group * columns, columns), drift.middleCols(group * rows, rows), threads);
     if (!fit.append_to(packed, columns / weights.shape[1])) return std::nullopt;
   }
+  if (!mean_drift.allFinite()) return std::nullopt;
+  as_matrix(packed.mean_errors, 1) += mean_drift;
   return packed;
 }
 

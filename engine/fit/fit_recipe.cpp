@@ -17,32 +17,39 @@ bool gains_by_fitting(const Recipe& recipe, const Precision& precision) {
 /// A layer whose weights can be fitted.
 struct Fittable {
   int layer = 0;
-  const Tensor* weights = nullptr;
-  int64_t groups = 1;
+  Product product;
   WeightGrid grid;
   bool is_fitted = false;
 };
+
+std::optional<Product> fittable_product(const Layer& layer) {
+  if (const auto* dense = std::get_if<op::Dense>(&layer.operation)) {
+    return Product{dense->weights.tensor.get(), dense->bias, 1, dense->activation};
+  }
+  const auto* convolution = std::get_if<op::Convolution>(&layer.operation);
+  if (convolution == nullptr || convolution->transposed) return std::nullopt;
+  return Product{convolution->weights.tensor.get(), convolution->bias, convolution->groups, convolution->activation};
+}
 
 std::vector<Fittable> fittable_layers(const Graph& graph, const Recipe& recipe) {
   const EdgeFormats edges = assign_formats(graph, recipe);
   std::vector<Fittable> found;
   for (int index = 0; index < std::ssize(graph.layers); ++index) {
     const Layer& layer = graph.layers[index];
-    const auto* convolution = std::get_if<op::Convolution>(&layer.operation);
-    if (convolution != nullptr ? convolution->transposed : !std::holds_alternative<op::Dense>(layer.operation))
-      continue;
+    const std::optional<Product> product = fittable_product(layer);
+    if (!product) continue;
     const LayerFormats& formats = edges.layers[index];
     const Precision& precision = formats.precision;
     const op::Weights& weights = *weights_of(layer.operation)[0];
     if (!gains_by_fitting(recipe, precision) || keeps_given_codes(weights, precision)) continue;
 
-    const int64_t groups = convolution != nullptr ? convolution->groups : 1;
-    const int summed_axis = convolution != nullptr ? 1 : static_cast<int>(graph.shape(layer.inputs[0]).size()) - 1;
+    const bool dense = std::holds_alternative<op::Dense>(layer.operation);
+    const int summed_axis = dense ? static_cast<int>(graph.shape(layer.inputs[0]).size()) - 1 : 1;
     const Format& input = formats.inputs[0].format;
-    const bool integer = is_integer_product({weights, {}, precision, input, groups, summed_axis});
+    const bool integer = is_integer_product({weights, {}, precision, input, product->groups, summed_axis});
     WeightGrid grid = grid_of(*weights.tensor, precision, integer ? input : Format());
     const bool is_fitted = formats.fitted && formats.fitted->grid == grid;
-    found.push_back({index, weights.tensor.get(), groups, std::move(grid), is_fitted});
+    found.push_back({index, *product, std::move(grid), is_fitted});
   }
   return found;
 }
@@ -94,17 +101,19 @@ Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, cons
 
   for (size_t done = 0; done < layers.size(); ++done) {
     progress("Fitting weights", done, layers.size());
-    const auto& [index, weights, groups, grid, is_fitted] = layers[done];
-    const Layer& layer = graph.layers[index];
-    const auto patches_of = [&, index = index, wanted = patches_wanted(*weights, groups, grid.bits)](Sweep& sweep) {
-      sweep.advance_to(index);
+    const Fittable& next = layers[done];
+    const Layer& layer = graph.layers[next.layer];
+    const Tensor& weights = *next.product.weights;
+    const int64_t wanted = patches_wanted(weights, next.product.groups, next.grid.bits);
+    const auto patches_of = [&](Sweep& sweep) {
+      sweep.advance_to(next.layer);
       return take_patches(graph, layer, sweep, samples.size(), wanted, options.threads);
     };
     std::optional<PackedWeights> packed =
-        rounded ? fit_weights(*weights, groups, grid, patches_of(*rounded), patches_of(exact), options.threads)
-                : fit_weights(*weights, groups, grid, patches_of(exact), std::nullopt, options.threads);
+        rounded ? fit_weights(next.product, next.grid, patches_of(*rounded), patches_of(exact), options.threads)
+                : fit_weights(next.product, next.grid, patches_of(exact), std::nullopt, options.threads);
     recipe.fitted[layer.name] = std::make_shared<const FittedWeights>(
-        FittedWeights{grid, packed ? std::move(*packed) : round_weights(*weights, groups, grid)});
+        FittedWeights{next.grid, packed ? std::move(*packed) : round_weights(weights, next.product.groups, next.grid)});
     if (rounded) rounded->replace_plan(planner.plan(recipe, PlanPurpose::InspectTensors));
   }
   return recipe;

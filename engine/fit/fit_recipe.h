@@ -18,8 +18,8 @@ struct FitOptions {
 /// Whether the recipe wants fitted weights for some layer and has the samples for them. It may have them already.
 bool asks_for_fitting(const Recipe& recipe);
 
-/// The recipe with weights of up to 8 bits (6 on stand-in samples) fitted to the samples that its calibration kept. Those before the first
-/// layer that lacks suitable ones stay as they are.
+/// The recipe with weights of up to 8 bits (6 on stand-in samples) fitted to the samples that its calibration kept.
+/// Those before the first layer that lacks suitable ones stay as they are.
 Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, const FitOptions& options = {},
                   const Progress& progress = ignore_progress);
 

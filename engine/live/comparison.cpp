@@ -14,7 +14,8 @@ double clipped_share(const Tensor& tensor, const Format& format) {
   int64_t clipped = 0;
   for (int64_t start = 0; start < std::ssize(tensor.values); start += run) {
     const ValueRange range = unclipped_range(format, start / run % std::ssize(format.scales));
-    for (const float value : std::span(tensor.values).subspan(start, run)) clipped += value < range.low || value > range.high;
+    for (const float value : std::span(tensor.values).subspan(start, run))
+      clipped += value < range.low || value > range.high;
   }
   return static_cast<double>(clipped) / static_cast<double>(tensor.values.size());
 }
@@ -31,8 +32,10 @@ LayerComparison compare_layer(int layer, Tensor exact, Tensor rounded, const For
     const std::span<const float> left = result.exact.map(channel);
     const std::span<const float> right = result.rounded.map(channel);
     double squares = 0;
-    for (size_t index = 0; index < left.size(); ++index) squares += (left[index] - right[index]) * (left[index] - right[index]);
-    result.channel_errors.push_back(std::isnan(squares) ? INFINITY : std::sqrt(squares / static_cast<double>(left.size())));
+    for (size_t index = 0; index < left.size(); ++index)
+      squares += (left[index] - right[index]) * (left[index] - right[index]);
+    result.channel_errors.push_back(std::isnan(squares) ? INFINITY
+                                                        : std::sqrt(squares / static_cast<double>(left.size())));
   }
   return result;
 }

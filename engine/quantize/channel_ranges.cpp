@@ -118,7 +118,8 @@ class NoiseModel {
     std::vector<double> gains(variance_.size());
     std::vector<Row> rows;
     for (int64_t index = 0; index < shape[0]; index += row_step) {
-      Row& row = rows.emplace_back(Row{static_cast<size_t>(index / rows_in_group * shape[1]), std::vector<float>(shape[1])});
+      Row& row =
+          rows.emplace_back(Row{static_cast<size_t>(index / rows_in_group * shape[1]), std::vector<float>(shape[1])});
       const float* weight = &reader.weights->values[index * columns];
       for (int64_t channel = 0; channel < shape[1]; ++channel) {
         float squares = 0;
@@ -237,7 +238,8 @@ class RangeSearch {
       const float minimum = statistics_.minimum[channel];
       const float maximum = statistics_.maximum[channel];
       const ValueRange all = widened(widening, minimum, maximum);
-      const ValueRange rest = widened(widening, statistics_.second_minimum[channel], statistics_.second_maximum[channel]);
+      const ValueRange rest =
+          widened(widening, statistics_.second_minimum[channel], statistics_.second_maximum[channel]);
       const float room = std::max(1.0F, ranges[channel].span() / all.span());
       const double excess = std::max({0.0F, maximum - rest.high * room, rest.low * room - minimum});
       noise += noise_.gains()[channel] * excess * excess;

@@ -85,11 +85,14 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
 
   std::vector<double> relative = rounding_;
   const double floor = std::reduce(statistics.variance.begin(), statistics.variance.end()) / std::ssize(relative) / 100;
-  for (size_t channel = 0; channel < relative.size(); ++channel) relative[channel] /= statistics.variance[channel] + floor;
+  for (size_t channel = 0; channel < relative.size(); ++channel)
+    relative[channel] /= statistics.variance[channel] + floor;
   const int64_t worst = index_of_largest(relative);
-  const double levels = std::min<double>(4 * std::sqrt(statistics.variance[worst]) / format_.scale(worst), format_.highest - format_.lowest);
-  return {Cause::TooFewLevels, has_channels ? std::optional(worst) : std::nullopt,
-          concatenate("most values fall on ", std::lround(levels) + 1, " of the ", int64_t{1} << format_.bits, " levels")};
+  const double levels = std::min<double>(4 * std::sqrt(statistics.variance[worst]) / format_.scale(worst),
+                                         format_.highest - format_.lowest);
+  return {
+      Cause::TooFewLevels, has_channels ? std::optional(worst) : std::nullopt,
+      concatenate("most values fall on ", std::lround(levels) + 1, " of the ", int64_t{1} << format_.bits, " levels")};
 }
 
 std::optional<Explanation> find_uneven_range(const ChannelStatistics& statistics) {
@@ -133,7 +136,8 @@ Explanation explain_weights(const Tensor& weights, const NumberType& type) {
   // The row with the largest weights has the coarsest steps.
   const int64_t worst = index_of_largest(largest);
   if (type.is_integer() && ratios[worst] > kWeightOutlierRatio) {
-    return {Cause::OutlierRange, worst, concatenate("the filter's largest weight is ", times_text(ratios[worst]), " its average")};
+    return {Cause::OutlierRange, worst,
+            concatenate("the filter's largest weight is ", times_text(ratios[worst]), " its average")};
   }
   return {Cause::TooFewLevels, worst, to_string(type) + " is too coarse for these weights"};
 }
@@ -150,7 +154,8 @@ std::optional<OverflowingBias> find_overflowing_bias(const Layer& layer, int bit
   std::vector<float> lost(bias.size());
   std::vector<float> magnitudes(bias.size());
   for (size_t row = 0; row < bias.size(); ++row) {
-    const float most = row_scale({&weights.values[row * columns], columns}, grid) * input_scale * static_cast<float>(INT32_MAX);
+    const float most =
+        row_scale({&weights.values[row * columns], columns}, grid) * input_scale * static_cast<float>(INT32_MAX);
     lost[row] = bias[row] - std::clamp(bias[row], -most, most);
     magnitudes[row] = std::abs(lost[row]);
   }
@@ -159,9 +164,10 @@ std::optional<OverflowingBias> find_overflowing_bias(const Layer& layer, int bit
   PackedWeights packed = round_weights(weights, convolution != nullptr ? convolution->groups : 1, grid);
   std::ranges::transform(lost, packed.mean_errors.begin(), std::negate());
   const int64_t worst = index_of_largest(magnitudes);
-  return OverflowingBias{{grid, std::move(packed)},
-                         {Cause::DeadChannel, worst,
-                          concatenate("the filter is all but zero, so its bias of ", bias[worst], " overflows 32 bits")}};
+  return OverflowingBias{
+      {grid, std::move(packed)},
+      {Cause::DeadChannel, worst,
+       concatenate("the filter is all but zero, so its bias of ", bias[worst], " overflows 32 bits")}};
 }
 
 }  // namespace layerscope

@@ -102,7 +102,8 @@ class Examination {
   }
 
   void blame_tensor(const RoundedTensor& tensor, LayerDiagnosis& found) const {
-    found.explanation = tensor.errors.explain(tensor.format.has_codes() ? *statistics(tensor.value) : ChannelStatistics());
+    found.explanation =
+        tensor.errors.explain(tensor.format.has_codes() ? *statistics(tensor.value) : ChannelStatistics());
     if (found.explanation.cause == Cause::Clipping) found.fix = release_range(graph_, recipe_, tensor.value);
     if (!found.fix) found.fix = widen_tensor(graph_, recipe_, tensor.value, tensor.format);
   }
@@ -153,7 +154,8 @@ class Examination {
 }  // namespace
 
 Diagnosis diagnose(const Setup& setup, const Samples& samples, int threads, const Progress& progress) {
-  if (is_as_in_file(setup)) refuse("Every layer runs as the file has it, so there is no damage to explain. Lower a precision first");
+  if (is_as_in_file(setup))
+    refuse("Every layer runs as the file has it, so there is no damage to explain. Lower a precision first");
   const Samples chosen = probing_samples(samples, kDiagnosedSamples);
   Examination examination(setup, chosen, threads, progress);
   Diagnosis diagnosis{.whole = examination.judge().judge(setup.recipe), .samples = chosen.size()};

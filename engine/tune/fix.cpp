@@ -52,14 +52,16 @@ Fix widen_tensor(const Graph& graph, const Recipe& recipe, ValueId value, const 
       if (moves_values(layer)) open.push_back(layer.outputs[0]);
     }
   }
-  fix.description = concatenate("Let ", first, fix.layers.size() > 1 ? concatenate(" and ", fix.layers.size() - 1, " more") : "",
-                                " read it as ", to_string(type));
+  fix.description =
+      concatenate("Let ", first, fix.layers.size() > 1 ? concatenate(" and ", fix.layers.size() - 1, " more") : "",
+                  " read it as ", to_string(type));
   return fix;
 }
 
 std::optional<Fix> release_range(const Graph& graph, const Recipe& recipe, ValueId value) {
   const std::string key = tensor_keys(graph)[value];
-  if (recipe.ranges.contains(key)) return Fix{.description = "Forget the range that was set by hand", .range_to_forget = key};
+  if (recipe.ranges.contains(key))
+    return Fix{.description = "Forget the range that was set by hand", .range_to_forget = key};
   if (recipe.range_method != RangeMethod::Percentile) return std::nullopt;
   return Fix{.description = "Choose ranges by least error", .range_method = RangeMethod::LeastError};
 }

@@ -54,7 +54,8 @@ std::vector<Judge::Scores> Judge::run(const std::shared_ptr<const Plan>& plan, c
         scores.classes.push_back(top.index);
       }
       const std::vector<float> all = log_probabilities(*model_, executor.output());
-      for (const int chosen : like != nullptr ? (*like)[index].classes : scores.classes) scores.values.push_back(all[chosen]);
+      for (const int chosen : like != nullptr ? (*like)[index].classes : scores.classes)
+        scores.values.push_back(all[chosen]);
     }
   });
   return results;
@@ -99,7 +100,8 @@ double Judge::DropEstimate::operator()(double noise) const {
   double lost = 0;
   for (const std::vector<float>& scores : log_probabilities_) {
     // The error that `noise` measures has lost one degree of freedom to its mean.
-    const double deviation = std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - 1));
+    const double deviation =
+        std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - 1));
     double stays = 1;
     for (size_t rank = 1; rank < scores.size(); ++rank) {
       const double overtakes = std::erfc((scores[0] - scores[rank]) / (2 * deviation)) / 2;

@@ -25,8 +25,8 @@ Samples probing_samples(const Samples& samples, size_t count) {
   return spread_choice(samples, std::min(count, (samples.size() + 1) / 2));
 }
 
-Recipe with_weights_fitted_alone(const std::shared_ptr<const Model>& model, Recipe recipe, const Samples& probed, int threads,
-                                 const Progress& progress) {
+Recipe with_weights_fitted_alone(const std::shared_ptr<const Model>& model, Recipe recipe, const Samples& probed,
+                                 int threads, const Progress& progress) {
   constexpr size_t kSamples = 48;
   if (!recipe.calibration || recipe.calibration->kept.empty()) return recipe;
   auto fewer = std::make_shared<Calibration>(*recipe.calibration);

@@ -9,7 +9,10 @@ namespace layerscope {
 
 SearchSpace::SearchSpace(const Graph& graph, Recipe base, std::vector<Precision> precisions,
                          int64_t most_activation_bytes)
-    : graph_(graph), base_(std::move(base)), precisions_(std::move(precisions)), most_activation_bytes_(most_activation_bytes) {
+    : graph_(graph),
+      base_(std::move(base)),
+      precisions_(std::move(precisions)),
+      most_activation_bytes_(most_activation_bytes) {
   const std::vector<std::vector<int>> consumers = graph.consumers();
   std::vector<int> part_of(graph.layers.size(), -1);
   for (int index = static_cast<int>(graph.layers.size()) - 1; index >= 0; --index) {
@@ -30,7 +33,8 @@ void SearchSpace::set(const Part& part, const Precision& precision, Recipe& reci
     const Layer& layer = graph_.layers[index];
     Precision& own = recipe.layers[layer.name] = precision;
     own.winograd = own.winograd && suits_winograd(layer);
-    if (weights_of(layer.operation).empty()) own = {precision.activations, precision.activations, precision.power_of_two};
+    if (weights_of(layer.operation).empty())
+      own = {precision.activations, precision.activations, precision.power_of_two};
   }
 }
 
@@ -40,7 +44,8 @@ bool SearchSpace::suits(const Part& part, const Precision& precision) const {
   const int64_t bytes = bits > 16 ? 4 : (bits + 7) / 8;
   return most_activation_bytes_ == 0 || bytes == 1 || std::ranges::all_of(part.layers, [&](int index) {
            const Layer& layer = graph_.layers[index];
-           const int64_t values = element_count(graph_.shape(layer.inputs[0])) + element_count(graph_.shape(layer.outputs[0]));
+           const int64_t values =
+               element_count(graph_.shape(layer.inputs[0])) + element_count(graph_.shape(layer.outputs[0]));
            return values * bytes <= most_activation_bytes_;
          });
 }

@@ -48,8 +48,8 @@ Sensitivity::Sensitivity(const Setup& setup, int threads, const Progress& progre
   const Graph& graph = setup.model->graph;
   const Samples probed = probing_samples(setup.recipe.calibration->kept, kProbingSamples);
   Judge judge(setup.model, probed, threads);
-  const Recipe narrow_weights =
-      with_weights_fitted_alone(setup.model, named_layers_at(setup.recipe, kProbedWeightBits, 8), probed, threads, progress);
+  const Recipe narrow_weights = with_weights_fitted_alone(
+      setup.model, named_layers_at(setup.recipe, kProbedWeightBits, 8), probed, threads, progress);
   const EdgeFormats narrow_inputs = assign_formats(graph, named_layers_at(setup.recipe, 8, kProbedInputBits));
   const std::vector<std::vector<int>> consumers = graph.consumers();
 
@@ -59,7 +59,8 @@ Sensitivity::Sensitivity(const Setup& setup, int threads, const Progress& progre
     const Layer& layer = graph.layers[index];
     if (!setup.recipe.layers.contains(layer.name)) continue;
     if (!weights_of(layer.operation).empty()) {
-      layers_[index].weights = judge.judge(weights_probe(graph, narrow_weights, index)).noise / left_at(kProbedWeightBits);
+      layers_[index].weights =
+          judge.judge(weights_probe(graph, narrow_weights, index)).noise / left_at(kProbedWeightBits);
     }
     if (passes_codes_on(graph, narrow_inputs, index) && consumers[layer.inputs[0]].size() == 1) continue;
 
@@ -68,11 +69,14 @@ Sensitivity::Sensitivity(const Setup& setup, int threads, const Progress& progre
       const Format& format = narrow_inputs.layers[index].inputs[slot].format;
       if (!format.has_codes() || graph.values[value].constant) continue;
       // A tensor's readers share its noise. One that only adds it as a residual takes what the others ask for.
-      const auto others = std::ranges::count_if(consumers[value], [&](int reader) { return !is_residual(graph.layers[reader], value); });
+      const auto others = std::ranges::count_if(consumers[value],
+                                                [&](int reader) { return !is_residual(graph.layers[reader], value); });
       const bool residual = is_residual(layer, value);
       if (residual && others > 0) continue;
-      if (!tensor_noise.contains(value)) tensor_noise[value] = judge.judge(tensor_probe(value, format)).noise / left_at(format.bits);
-      (residual ? layers_[index].residual : layers_[index].inputs) += tensor_noise[value] / static_cast<double>(std::max<int64_t>(1, others));
+      if (!tensor_noise.contains(value))
+        tensor_noise[value] = judge.judge(tensor_probe(value, format)).noise / left_at(format.bits);
+      (residual ? layers_[index].residual : layers_[index].inputs) +=
+          tensor_noise[value] / static_cast<double>(std::max<int64_t>(1, others));
     }
   }
 }

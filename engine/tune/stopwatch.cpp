@@ -17,7 +17,8 @@ std::vector<LeastTimes> time_in_turns(std::span<const std::shared_ptr<const Plan
   constexpr double kTurnMs = 25;
 
   std::vector<LeastTimes> times;
-  for (const auto& plan : plans) times.push_back({std::vector(plan->steps.size(), std::numeric_limits<double>::infinity())});
+  for (const auto& plan : plans)
+    times.push_back({std::vector(plan->steps.size(), std::numeric_limits<double>::infinity())});
   for (int round = 0; round < kRounds; ++round) {
     for (size_t index = 0; index < plans.size(); ++index) {
       progress("Timing", round * plans.size() + index, kRounds * plans.size());

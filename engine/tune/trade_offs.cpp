@@ -7,12 +7,15 @@
 namespace layerscope {
 
 TradeOffs::TradeOffs(std::vector<std::vector<TradeOption>> parts, double least_saving) {
-  const auto better = [](const Step& left, const Step& right) { return left.saving * right.noise > right.saving * left.noise; };
+  const auto better = [](const Step& left, const Step& right) {
+    return left.saving * right.noise > right.saving * left.noise;
+  };
   for (size_t part = 0; part < parts.size(); ++part) {
     const std::vector<TradeOption>& options = parts[part];
     std::vector<size_t> order(options.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](size_t index) { return std::pair(options[index].noise, options[index].cost); });
+    std::ranges::stable_sort(order, {},
+                             [&](size_t index) { return std::pair(options[index].noise, options[index].cost); });
     quietest_.choices.push_back(order[0]);
     quietest_.cost += options[order[0]].cost;
     quietest_.noise += options[order[0]].noise;
@@ -43,9 +46,12 @@ void TradeOffs::take(const Step& step, Mix& mix) {
 Mix TradeOffs::quietest() const { return quietest_; }
 
 Mix TradeOffs::cheapest_within(double noise) const {
+  // A step is not worth its noise if, at its rate, the whole limit would save less than this share.
+  constexpr double kLeastReturn = 0.05;
   Mix mix = quietest_;
   for (const Step& step : steps_) {
-    if (mix.choices[step.part] == step.from && mix.noise + step.noise <= noise) take(step, mix);
+    const bool pays = step.saving * noise >= kLeastReturn * mix.cost * step.noise;
+    if (pays && mix.choices[step.part] == step.from && mix.noise + step.noise <= noise) take(step, mix);
   }
   return mix;
 }

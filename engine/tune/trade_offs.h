@@ -23,8 +23,8 @@ class TradeOffs {
   TradeOffs(std::vector<std::vector<TradeOption>> parts, double least_saving);
 
   Mix quietest() const;
-  /// Takes steps in the order of what they save for their noise, and passes over those that no longer fit. It is the
-  /// quietest if even that exceeds the limit.
+  /// Takes steps in the order of what they save for their noise, and passes over those that no longer fit or save next
+  /// to nothing. It is the quietest if even that exceeds the limit.
   Mix cheapest_within(double noise) const;
   /// Up to `count` mixes from the quietest to the cheapest, with costs about evenly apart.
   std::vector<Mix> front(size_t count) const;

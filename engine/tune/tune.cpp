@@ -22,24 +22,28 @@ constexpr double kGainWorthAnAttempt = 0.015;
 constexpr double kLeastTimeSaving = 0.06;
 
 void check_options(const Model& model, size_t samples, const TuneOptions& options) {
-  if (!options.max_drop && !options.min_sqnr_db) refuse("Tuning needs a budget: points of top-1 to drop, or an output SQNR");
+  if (!options.max_drop && !options.min_sqnr_db)
+    refuse("Tuning needs a budget: points of top-1 to drop, or an output SQNR");
   if (options.max_drop && class_count(model) == 0) {
     refuse(model.name, " is no classifier, so it has no top-1 to drop. Give the budget as an output SQNR (--min-sqnr)");
   }
   if (samples < kFewestTuningSamples) {
-    refuse("Tuning fits on some samples and confirms on others, so it needs at least ", kFewestTuningSamples, ", not ", samples);
+    refuse("Tuning fits on some samples and confirms on others, so it needs at least ", kFewestTuningSamples, ", not ",
+           samples);
   }
 }
 
 /// Every third sample is held out.
 std::pair<Samples, Samples> split(const Samples& samples) {
   std::pair<Samples, Samples> parts;
-  for (size_t index = 0; index < samples.size(); ++index) (index % 3 == 2 ? parts.second : parts.first).push_back(samples[index]);
+  for (size_t index = 0; index < samples.size(); ++index)
+    (index % 3 == 2 ? parts.second : parts.first).push_back(samples[index]);
   return parts;
 }
 
 /// Names every layer that a search may change, at int8, and those that are pinned.
-Recipe base_recipe(const Setup& setup, const Samples& fitting, const SampleSet& all, int threads, const Progress& progress) {
+Recipe base_recipe(const Setup& setup, const Samples& fitting, const SampleSet& all, int threads,
+                   const Progress& progress) {
   const Graph& graph = setup.model->graph;
   Recipe base = setup.recipe;
   base.fitted.clear();
@@ -110,7 +114,9 @@ class Search {
                        .drop = drop_ ? std::optional((*drop_)(divergence.noise)) : std::nullopt});
   }
 
-  bool fits_memory(int64_t bytes) const { return options_.most_activation_bytes == 0 || bytes <= options_.most_activation_bytes; }
+  bool fits_memory(int64_t bytes) const {
+    return options_.most_activation_bytes == 0 || bytes <= options_.most_activation_bytes;
+  }
 
   /// Fits the mix that is predicted to use up the budget, measures it, and corrects the prediction by what it found.
   void confirm_mixes(const TradeOffs& trade_offs) {
@@ -118,7 +124,8 @@ class Search {
     std::optional<double> best_cost;
     double ceiling = INFINITY;  // the least predicted noise that has missed the budget
     for (int attempt = 0; attempt < (best_cost ? kAttempts : kMostAttempts); ++attempt) {
-      const double aim = attempt + 1 == kMostAttempts ? 0 : std::pow(kAim, 1 + std::max(0, 4 * (attempt - kAttempts + 2)));
+      const double aim =
+          attempt + 1 == kMostAttempts ? 0 : std::pow(kAim, 1 + std::max(0, 4 * (attempt - kAttempts + 2)));
       const Mix mix = trade_offs.cheapest_within(std::min(aim * budget_ / correction_ - pinned_noise_, kAim * ceiling));
       if (best_cost && mix.cost > *best_cost * (1 - kGainWorthAnAttempt)) return;
       if (std::ranges::find(tried_, mix.choices, &Mix::choices) != tried_.end()) continue;
@@ -146,24 +153,32 @@ class Search {
       points_[index].activation_bytes = measured[index + 2].activation_bytes;
     }
     const int64_t least_memory = std::ranges::min(points_, {}, &FrontPoint::activation_bytes).activation_bytes;
-    std::erase_if(points_, [&](const FrontPoint& point) { return std::isinf(point.cost) || !fits_memory(point.activation_bytes); });
+    std::erase_if(points_, [&](const FrontPoint& point) {
+      return std::isinf(point.cost) || !fits_memory(point.activation_bytes);
+    });
     if (points_.empty()) {
       if (fits_memory(least_memory)) refuse("No recipe fits the target");
-      refuse("No recipe keeps its activations within ", bytes_text(options_.most_activation_bytes), "; the least is ", bytes_text(least_memory));
+      refuse("No recipe keeps its activations within ", bytes_text(options_.most_activation_bytes), "; the least is ",
+             bytes_text(least_memory));
     }
 
     std::ranges::stable_sort(points_, {}, &FrontPoint::cost);
-    TuneResult result{.file_cost = measured[0].total, .int8_cost = measured[1].total, .fitted_samples = fitting().size(), .held_out_samples = judge_.sample_count()};
+    TuneResult result{.file_cost = measured[0].total,
+                      .int8_cost = measured[1].total,
+                      .fitted_samples = fitting().size(),
+                      .held_out_samples = judge_.sample_count()};
     double least_noise = INFINITY;
     for (FrontPoint& point : points_) {
       if (point.divergence.noise >= least_noise && !point.confirmed) continue;
       least_noise = std::min(least_noise, point.divergence.noise);
       result.front.push_back(std::move(point));
     }
-    const auto chosen = std::ranges::find_if(result.front, [&](const FrontPoint& point) { return point.confirmed && point.divergence.noise <= budget_; });
+    const auto chosen = std::ranges::find_if(
+        result.front, [&](const FrontPoint& point) { return point.confirmed && point.divergence.noise <= budget_; });
     if (chosen == result.front.end()) {
-      refuse("No recipe within the limits meets the budget: it takes an output SQNR of ", sqnr_text(Divergence{budget_}.sqnr_db()),
-             ", and the best has ", sqnr_text(Divergence{least_noise}.sqnr_db()), ". Allow wider precisions or more memory, or unpin layers");
+      refuse("No recipe within the limits meets the budget: it takes an output SQNR of ",
+             sqnr_text(Divergence{budget_}.sqnr_db()), ", and the best has ",
+             sqnr_text(Divergence{least_noise}.sqnr_db()), ". Allow wider precisions or more memory, or unpin layers");
     }
     result.chosen = chosen - result.front.begin();
     return result;

@@ -24,7 +24,8 @@ struct Hits {
   void add(int truth, const std::vector<ClassScore>& top, int baseline_best) {
     ++images;
     top1 += top[0].index == truth;
-    top5 += std::ranges::find(top, truth, &ClassScore::index) - top.begin() < std::min<int64_t>(kTopFive, std::ssize(top));
+    top5 +=
+        std::ranges::find(top, truth, &ClassScore::index) - top.begin() < std::min<int64_t>(kTopFive, std::ssize(top));
     agreement += top[0].index == baseline_best;
     baseline_top1 += baseline_best == truth;
   }
@@ -50,11 +51,13 @@ Interval confidence_interval(int hits, int trials) {
   constexpr double kSquare = kDeviations * kDeviations;
   const double centre = hits + kSquare / 2;
   const double reach = kDeviations * std::sqrt(static_cast<double>(hits) * (trials - hits) / trials + kSquare / 4);
-  return {std::max(0.0, 100 * (centre - reach) / (trials + kSquare)), std::min(100.0, 100 * (centre + reach) / (trials + kSquare))};
+  return {std::max(0.0, 100 * (centre - reach) / (trials + kSquare)),
+          std::min(100.0, 100 * (centre + reach) / (trials + kSquare))};
 }
 
 std::string to_string(double percent, const Interval& interval) {
-  return concatenate(std::fixed, std::setprecision(2), percent, "% (", std::setprecision(1), interval.low, " to ", interval.high, ')');
+  return concatenate(std::fixed, std::setprecision(2), percent, "% (", std::setprecision(1), interval.low, " to ",
+                     interval.high, ')');
 }
 
 Evaluation evaluate(const Setup& setup, const EngineOptions& engine, const std::filesystem::path& folder,
@@ -84,7 +87,8 @@ Evaluation evaluate(const Setup& setup, const EngineOptions& engine, const std::
       hits.add(image.class_index, tops[sample], baseline_best);
       if (!baseline) continue;
       divergence += relative_entropy(baseline_tops[sample], tops[sample]);
-      if (tops[sample][0].index != baseline_best) flipped.push_back({image.path, image.class_index, baseline_best, tops[sample][0].index});
+      if (tops[sample][0].index != baseline_best)
+        flipped.push_back({image.path, image.class_index, baseline_best, tops[sample][0].index});
     }
   };
   const auto leave_out = [&](const std::string& refusal) { unreadable.push_back(refusal); };

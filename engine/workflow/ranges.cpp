@@ -114,7 +114,8 @@ std::string for_each_sample(const Model& model, const fs::path& path, const Samp
 
 SampleSet gather_samples(const Model& model, const fs::path& path, const Progress& progress) {
   SampleKeeper keeper;
-  std::string source = for_each_sample(model, path, [&](std::shared_ptr<const Sample> sample) { keeper.offer(std::move(sample)); }, progress);
+  std::string source = for_each_sample(
+      model, path, [&](std::shared_ptr<const Sample> sample) { keeper.offer(std::move(sample)); }, progress);
   if (keeper.kept().empty()) refuse("There are no samples in ", source);
   return {keeper.kept(), std::move(source), path.empty()};
 }

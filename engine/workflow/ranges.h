@@ -27,7 +27,8 @@ struct SampleSet {
   bool stand_in = false;  ///< as in Calibration
 };
 
-SampleSet gather_samples(const Model& model, const std::filesystem::path& path, const Progress& progress = ignore_progress);
+SampleSet gather_samples(const Model& model, const std::filesystem::path& path,
+                         const Progress& progress = ignore_progress);
 
 /// The samples that the recipe's calibration kept; if there are none, those at `path`.
 SampleSet samples_behind(const Model& model, const Recipe& recipe, const std::filesystem::path& path,

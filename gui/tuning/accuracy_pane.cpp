@@ -42,10 +42,13 @@ struct AccuracyPane::Scores {
 AccuracyPane::AccuracyPane(Workbench& workbench)
     : workbench_(workbench),
       job_(workbench.jobs()),
-      agreement_(named<LineLabel>("Live agreement", "How often the best class is that of fp32, over the frames compared since the last change.")),
+      agreement_(named<LineLabel>(
+          "Live agreement",
+          "How often the best class is that of fp32, over the frames compared since the last change.")),
       again_(named<QPushButton>("Evaluate again", "Scores the current recipe on the same folder.")),
       scores_(plain_label()),
-      flipped_(named<QListWidget>("Flipped pictures", "Pictures whose best class differs from that of fp32. Double-click one to run it.")) {
+      flipped_(named<QListWidget>("Flipped pictures",
+                                  "Pictures whose best class differs from that of fp32. Double-click one to run it.")) {
   auto* choose = named<QPushButton>("Evaluate a folder", "The folder has one sub-folder for each class.");
   choose->setText("Evaluate a folder…");
   again_->setText("Again");
@@ -60,9 +63,11 @@ AccuracyPane::AccuracyPane(Workbench& workbench)
   column->addWidget(scores_);
   column->addWidget(flipped_, 1);
 
-  connect(choose, &QPushButton::clicked, this, [this] { evaluate_folder(QFileDialog::getExistingDirectory(this, "Evaluate on", folder_)); });
+  connect(choose, &QPushButton::clicked, this,
+          [this] { evaluate_folder(QFileDialog::getExistingDirectory(this, "Evaluate on", folder_)); });
   connect(again_, &QPushButton::clicked, this, [this] { evaluate_folder(folder_); });
-  connect(flipped_, &QListWidget::itemActivated, this, [this](const QListWidgetItem* item) { workbench_.open_source(item->data(Qt::UserRole).toString()); });
+  connect(flipped_, &QListWidget::itemActivated, this,
+          [this](const QListWidgetItem* item) { workbench_.open_source(item->data(Qt::UserRole).toString()); });
   connect(&workbench, &Workbench::figures_changed, this, &AccuracyPane::show_agreement);
   connect(&workbench, &Workbench::model_changed, this, &AccuracyPane::clear_scores);
   // Scores of an earlier recipe stay to compare with, greyed.
@@ -77,18 +82,21 @@ void AccuracyPane::show_agreement() {
   const auto [frames, agreeing] = snapshot.agreement;
   const QString output = "output " + from_utf8(sqnr_text(*ratio));
   if (frames == 0) return agreement_->show_text("Against fp32: " + output);
-  agreement_->show_text(QString("Agrees with fp32 on %1 of %2; %3").arg(agreeing).arg(counted(frames, "frame"), output));
+  agreement_->show_text(
+      QString("Agrees with fp32 on %1 of %2; %3").arg(agreeing).arg(counted(frames, "frame"), output));
 }
 
 void AccuracyPane::evaluate_folder(const QString& folder) {
   if (folder.isEmpty()) return;
   workbench_.attempt([&] {
-    const auto work = [setup = workbench_.settled_setup(), engine = workbench_.engine(), folder](const Progress& progress) {
+    const auto work = [setup = workbench_.settled_setup(), engine = workbench_.engine(),
+                       folder](const Progress& progress) {
       Scores scores{setup, evaluate(setup, engine, to_path(folder), progress)};
       for (const FlippedImage& image : scores.evaluation.flipped) {
         if (scores.thumbnails.size() == kMostFlippedShown) break;
         const Frame frame = read_image(image.path);
-        scores.thumbnails.push_back(image_view(frame).scaled(kThumbnailSize, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).copy());
+        scores.thumbnails.push_back(
+            image_view(frame).scaled(kThumbnailSize, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).copy());
       }
       return scores;
     };
@@ -102,10 +110,12 @@ void AccuracyPane::evaluate_folder(const QString& folder) {
 
 void AccuracyPane::show_scores(const Scores& scores) {
   const Evaluation& found = scores.evaluation;
-  QStringList lines{"Top-1 " + from_utf8(to_string(found.top1, found.top1_interval)) + QString(", fp32 %1%").arg(found.baseline_top1, 0, 'f', 2),
+  QStringList lines{"Top-1 " + from_utf8(to_string(found.top1, found.top1_interval)) +
+                        QString(", fp32 %1%").arg(found.baseline_top1, 0, 'f', 2),
                     "Top-5 " + from_utf8(to_string(found.top5, found.top5_interval)),
                     QString("%1 of %2 flipped").arg(found.flipped.size()).arg(counted(found.images, "picture"))};
-  if (scores.thumbnails.size() < found.flipped.size()) lines.back() += QString("; the first %1 show").arg(scores.thumbnails.size());
+  if (scores.thumbnails.size() < found.flipped.size())
+    lines.back() += QString("; the first %1 show").arg(scores.thumbnails.size());
   if (!found.unreadable.empty()) lines.back() += QString("; %1 unreadable").arg(found.unreadable.size());
   scores_->setText(lines.join('\n'));
   scores_->setToolTip("Brackets hold the 95% confidence interval. Greyed scores are those of an earlier recipe.");
@@ -113,7 +123,8 @@ void AccuracyPane::show_scores(const Scores& scores) {
   flipped_->clear();
   for (size_t index = 0; index < scores.thumbnails.size(); ++index) {
     const FlippedImage& image = found.flipped[index];
-    auto* item = new QListWidgetItem(QPixmap::fromImage(scores.thumbnails[index]), flip_text(*scores.setup.model, image), flipped_);
+    auto* item = new QListWidgetItem(QPixmap::fromImage(scores.thumbnails[index]),
+                                     flip_text(*scores.setup.model, image), flipped_);
     item->setData(Qt::UserRole, from_utf8(image.path.string()));
     item->setToolTip(plain_tooltip(from_utf8(image.path.string())));
   }

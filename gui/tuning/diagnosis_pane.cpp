@@ -29,7 +29,8 @@ QString explanation_text(const LayerDiagnosis& found) {
   const QString where = why.channel ? QString(", channel %1").arg(*why.channel) : QString();
   const QString advice = found.absorbed ? "This recipe absorbs it; Alone is what plain quantisation would get."
                                         : "Fix: " + from_utf8(found.fix ? found.fix->description : "none") + '.';
-  return QString("%1%2: %3. %4").arg(found.in_weights ? "Weights" : "Activations", where, from_utf8(why.detail), advice);
+  return QString("%1%2: %3. %4")
+      .arg(found.in_weights ? "Weights" : "Activations", where, from_utf8(why.detail), advice);
 }
 
 }  // namespace
@@ -37,7 +38,8 @@ QString explanation_text(const LayerDiagnosis& found) {
 DiagnosisPane::DiagnosisPane(Workbench& workbench)
     : workbench_(workbench),
       job_(workbench.jobs()),
-      start_(named<QPushButton>("Diagnose", "Rounds one layer at a time, and measures the SQNR of the network's output.")),
+      start_(
+          named<QPushButton>("Diagnose", "Rounds one layer at a time, and measures the SQNR of the network's output.")),
       apply_(named<QPushButton>("Apply fix", "Applies the fix of the selected layer. It can be undone.")),
       explanation_(hint_label()),
       rows_(new QStandardItemModel(this)),
@@ -90,9 +92,10 @@ void DiagnosisPane::show_diagnosis(Diagnosis diagnosis) {
     const double below_worst = found.sqnr_db - diagnosis_.layers[0].sqnr_db;
     alone->setData(std::isfinite(below_worst) ? std::pow(10, -below_worst / 20) : 0, kBarRole);
     alone->setData(static_cast<int>(found.absorbed ? Tone::Good : Tone::Warning), kBarToneRole);
-    rows_->appendRow({new QStandardItem(from_utf8(workbench_.snapshot().model->graph.layers[found.layer].name)), alone,
-                      new QStandardItem(from_utf8(to_string(found.explanation.cause)) + (found.absorbed ? " (absorbed)" : "")),
-                      ratio_item(found.weights_sqnr_db), ratio_item(found.activations_sqnr_db)});
+    rows_->appendRow(
+        {new QStandardItem(from_utf8(workbench_.snapshot().model->graph.layers[found.layer].name)), alone,
+         new QStandardItem(from_utf8(to_string(found.explanation.cause)) + (found.absorbed ? " (absorbed)" : "")),
+         ratio_item(found.weights_sqnr_db), ratio_item(found.activations_sqnr_db)});
   }
   table_->resizeColumnsToContents();
   table_->selectRow(0);
@@ -108,7 +111,9 @@ void DiagnosisPane::show_selected() {
   const LayerDiagnosis* found = selected();
   const Recipe& recipe = workbench_.history().current().recipe;
   apply_->setEnabled(found != nullptr && found->fix && found->fix->applied_to(recipe) != recipe);
-  explanation_->setText(found != nullptr ? explanation_text(*found) : "Lower a precision, then diagnose to see which layers do the damage, and why.");
+  explanation_->setText(found != nullptr
+                            ? explanation_text(*found)
+                            : "Lower a precision, then diagnose to see which layers do the damage, and why.");
 }
 
 }  // namespace layerscope::gui

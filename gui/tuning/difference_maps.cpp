@@ -21,14 +21,16 @@ constexpr int kNarrowestCell = 270;
 
 QImage map_image(std::span<const float> values, int width, ColourRange range, const ColourMap& colours) {
   QImage image(width, static_cast<int>(values.size()) / width, QImage::Format_RGB32);
-  std::ranges::transform(values, reinterpret_cast<QRgb*>(image.bits()), [&](float value) { return colours.at(range.fraction_of(value)); });
+  std::ranges::transform(values, reinterpret_cast<QRgb*>(image.bits()),
+                         [&](float value) { return colours.at(range.fraction_of(value)); });
   return image;
 }
 
 }  // namespace
 
 DifferenceMaps::DifferenceMaps() {
-  name_widget(this, "Difference maps", "The first two maps of a channel share one colour scale. The third has its own, from zero.");
+  name_widget(this, "Difference maps",
+              "The first two maps of a channel share one colour scale. The third has its own, from zero.");
   setFrameShape(QFrame::NoFrame);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
 }
@@ -38,7 +40,8 @@ void DifferenceMaps::show_comparison(std::shared_ptr<const LayerComparison> comp
   comparison_ = std::move(comparison);
   order_.resize(comparison_->exact.count);
   std::iota(order_.begin(), order_.end(), 0);
-  if (worst_first) std::ranges::stable_sort(order_, std::greater(), [&](int channel) { return comparison_->channel_errors[channel]; });
+  if (worst_first)
+    std::ranges::stable_sort(order_, std::greater(), [&](int channel) { return comparison_->channel_errors[channel]; });
   arrange();
 }
 
@@ -77,12 +80,14 @@ void DifferenceMaps::paint_channel(QPainter& painter, int channel, QPoint corner
   const std::span<const float> exact = comparison_->exact.map(channel);
   const std::span<const float> rounded = comparison_->rounded.map(channel);
   std::vector<float> errors(exact.size());
-  std::ranges::transform(exact, rounded, errors.begin(), [](float left, float right) { return std::abs(left - right); });
+  std::ranges::transform(exact, rounded, errors.begin(),
+                         [](float left, float right) { return std::abs(left - right); });
 
   const int line = fontMetrics().height();
   painter.setPen(muted_colour(palette()));
-  painter.drawText(QRect(corner, QSize(cell_size().width(), line)),
-                   QString("Channel %1, RMS error %2").arg(channel).arg(value_text(comparison_->channel_errors[channel])));
+  painter.drawText(
+      QRect(corner, QSize(cell_size().width(), line)),
+      QString("Channel %1, RMS error %2").arg(channel).arg(value_text(comparison_->channel_errors[channel])));
   painter.setPen(palette().color(QPalette::Text));
   QRect tile(corner + QPoint(0, line), tile_size());
   for (const std::span<const float> values : {exact, rounded, std::span<const float>(errors)}) {
@@ -90,7 +95,8 @@ void DifferenceMaps::paint_channel(QPainter& painter, int channel, QPoint corner
     if (shows_numbers()) {
       painter.drawText(tile, Qt::AlignCenter, value_text(values[0]));
     } else {
-      painter.drawImage(tile, map_image(values, comparison_->exact.width, is_error ? full_range(errors).with_zero() : full_range(exact),
+      painter.drawImage(tile, map_image(values, comparison_->exact.width,
+                                        is_error ? full_range(errors).with_zero() : full_range(exact),
                                         is_error ? ColourMap::magma() : ColourMap::viridis()));
     }
     tile.translate(tile.width() + kTileGap, 0);
@@ -106,7 +112,8 @@ void DifferenceMaps::paintEvent(QPaintEvent* /*event*/) {
   const int line = fontMetrics().height();
   const int scrolled = verticalScrollBar()->value();
   for (int place = scrolled / cell.height() * columns(); place < std::ssize(order_); ++place) {
-    const QPoint corner(place % columns() * cell.width() + kTileGap, line + place / columns() * cell.height() - scrolled);
+    const QPoint corner(place % columns() * cell.width() + kTileGap,
+                        line + place / columns() * cell.height() - scrolled);
     if (corner.y() > viewport()->height()) break;
     paint_channel(painter, order_[place], corner);
   }

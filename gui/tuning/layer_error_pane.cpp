@@ -30,7 +30,8 @@ ValueRange covered_range(const Format& format) {
 
 LayerErrorPane::LayerErrorPane(Workbench& workbench)
     : workbench_(workbench),
-      figures_(named<LineLabel>("Layer error", "Of the layer's output on the latest compared frame, with the errors of earlier layers.")),
+      figures_(named<LineLabel>(
+          "Layer error", "Of the layer's output on the latest compared frame, with the errors of earlier layers.")),
       range_text_(named<LineLabel>("Range")),
       histogram_(new RangeHistogram),
       method_(named<QComboBox>("Range method", "How the ranges of all tensors are chosen.")),
@@ -57,7 +58,8 @@ LayerErrorPane::LayerErrorPane(Workbench& workbench)
   histogram_->on_range_set = [this, change](ValueRange range) {
     change("range", [&](Recipe& recipe) { recipe.ranges[tensor_key()] = range; });
   };
-  connect(forget_, &QPushButton::clicked, this, [this, change] { change("range", [&](Recipe& recipe) { recipe.ranges.erase(tensor_key()); }); });
+  connect(forget_, &QPushButton::clicked, this,
+          [this, change] { change("range", [&](Recipe& recipe) { recipe.ranges.erase(tensor_key()); }); });
   connect(method_, &QComboBox::activated, this, [change](int index) {
     change("range method", [&](Recipe& recipe) { recipe.range_method = static_cast<RangeMethod>(index); });
   });
@@ -94,13 +96,17 @@ void LayerErrorPane::show_range() {
   range_text_->show_text({});
   if (key.empty()) return histogram_->show_hint("Select a layer to see its values and their range.");
   const auto& calibration = plan->recipe.calibration;
-  if (!calibration || !calibration->tensors.contains(key)) return histogram_->show_hint("The histogram comes with the ranges.");
+  if (!calibration || !calibration->tensors.contains(key))
+    return histogram_->show_hint("The histogram comes with the ranges.");
 
   const Format& format = plan->layers[workbench_.shown_layer()].output_format;
   const bool has_range = format.encoding == Encoding::Integer;
-  histogram_->show_values(calibration->tensors.at(key), has_range ? std::optional(covered_range(format)) : std::nullopt);
+  histogram_->show_values(calibration->tensors.at(key),
+                          has_range ? std::optional(covered_range(format)) : std::nullopt);
   QString text = "Output in " + from_utf8(to_string(format));
-  if (has_range) text += by_hand ? ", with a range set by hand" : (format.per_channel() ? ", with a scale for each channel" : ", with one scale");
+  if (has_range)
+    text += by_hand ? ", with a range set by hand"
+                    : (format.per_channel() ? ", with a scale for each channel" : ", with one scale");
   range_text_->show_text(text);
 }
 
@@ -112,12 +118,14 @@ void LayerErrorPane::show_comparison() {
   if (layer < 0 || !comparison || comparison->exact.layer != layer) {
     shown_.reset();
     figures_->show_text({});
-    return maps_->show_hint(layer < 0 ? "Its maps show here in fp32, quantised, and as their difference." : "Comparing with fp32…");
+    return maps_->show_hint(layer < 0 ? "Its maps show here in fp32, quantised, and as their difference."
+                                      : "Comparing with fp32…");
   }
   if (std::exchange(shown_, comparison) == comparison) return;
   figures_->show_text(QString("%1: SQNR %2, cosine %3, %4% clipped")
-                          .arg(from_utf8(snapshot.model->graph.layers[layer].name), from_utf8(sqnr_text(comparison->sqnr_db)),
-                               QString::number(comparison->cosine, 'f', 4), QString::number(100 * comparison->clipped_share, 'f', 2)));
+                          .arg(from_utf8(snapshot.model->graph.layers[layer].name),
+                               from_utf8(sqnr_text(comparison->sqnr_db)), QString::number(comparison->cosine, 'f', 4),
+                               QString::number(100 * comparison->clipped_share, 'f', 2)));
   maps_->show_comparison(comparison, worst_first_->isChecked());
 }
 

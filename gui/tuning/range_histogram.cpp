@@ -81,9 +81,11 @@ RangeHistogram::End RangeHistogram::handle_at(QPoint point) const {
 }
 
 QString RangeHistogram::describe(QPoint point) const {
-  if (dragged_ == nullptr && handle_at(point) == nullptr) return plot_.area.contains(point) ? value_text(value_at(point)) : QString();
+  if (dragged_ == nullptr && handle_at(point) == nullptr)
+    return plot_.area.contains(point) ? value_text(value_at(point)) : QString();
   return QString("%1 to %2 clips %3%4")
-      .arg(value_text(range_->low), value_text(range_->high), value_text(100 * share_outside(histogram_, *range_)) + '%',
+      .arg(value_text(range_->low), value_text(range_->high),
+           value_text(100 * share_outside(histogram_, *range_)) + '%',
            dragged_ != nullptr ? "" : "\nDrag to set one range for all channels");
 }
 

@@ -5,7 +5,8 @@
 
 namespace layerscope::gui {
 
-Refiner::Refiner(Workbench& workbench, QObject* parent) : QObject(parent), workbench_(workbench), job_(workbench.jobs()) {
+Refiner::Refiner(Workbench& workbench, QObject* parent)
+    : QObject(parent), workbench_(workbench), job_(workbench.jobs()) {
   connect(&workbench, &Workbench::settled, this, &Refiner::refine);
 }
 
@@ -16,9 +17,11 @@ void Refiner::refine() {
   if (!asks_for_fitting(setup.recipe)) return job_.cancel();
   // One thread, so that the stream keeps the other cores.
   job_.start(
-      "Fitting weights", [setup](const Progress& progress) { return fit_recipe(setup.model, setup.recipe, {.threads = 1}, progress); },
+      "Fitting weights",
+      [setup](const Progress& progress) { return fit_recipe(setup.model, setup.recipe, {.threads = 1}, progress); },
       [this, before = setup.recipe](const Recipe& fitted) {
-        const bool changing = workbench_.history().current().recipe != before || !workbench_.snapshot().calibrating.name.empty();
+        const bool changing =
+            workbench_.history().current().recipe != before || !workbench_.snapshot().calibrating.name.empty();
         if (changing) return handled_.reset();
         if (fitted == before) return;
         handled_ = fitted;

@@ -34,11 +34,13 @@ QString point_text(const FrontPoint& point, const Objective& objective) {
 SearchPane::SearchPane(Workbench& workbench)
     : workbench_(workbench),
       job_(workbench.jobs()),
-      budget_(named<QDoubleSpinBox>("Budget", "Points of top-1 that a classifier may lose; for other models, the least SQNR of the outputs.")),
+      budget_(named<QDoubleSpinBox>(
+          "Budget", "Points of top-1 that a classifier may lose; for other models, the least SQNR of the outputs.")),
       objective_(named<QComboBox>("Objective", "Cycles are simulated on the target of the Accelerator layout.")),
       formats_(named<QLineEdit>("Formats", "The only precisions that layers may take, such as: int8, fp16")),
       memory_(named<QDoubleSpinBox>("Activation memory", "The most that activations may take at once.")),
-      start_(named<QPushButton>("Tune", "Searches on the samples that the ranges came from. Pinned layers stay as they are.")),
+      start_(named<QPushButton>("Tune",
+                                "Searches on the samples that the ranges came from. Pinned layers stay as they are.")),
       chart_(new XyChart("Front")),
       summary_(named<LineLabel>("Search result")) {
   new Refiner(workbench, this);
@@ -89,7 +91,8 @@ TuneOptions SearchPane::options() const {
                       .most_activation_bytes = std::llround(memory_->value() * 1e6)};
   (is_classifier() ? options.max_drop : options.min_sqnr_db) = budget_->value();
   if (options.objective.kind == Objective::Kind::Cycles) {
-    options.objective.target = open_target(workbench_.target().isEmpty() ? kDefaultTarget : workbench_.target().toStdString());
+    options.objective.target =
+        open_target(workbench_.target().isEmpty() ? kDefaultTarget : workbench_.target().toStdString());
   }
   for (const QString& format : formats_->text().split(QRegularExpression(R"([\s,;]+)"), Qt::SkipEmptyParts)) {
     options.precisions.push_back(parse_precision(format.toStdString()));
@@ -105,7 +108,8 @@ void SearchPane::start() {
     job_.start(
         "Tuning",
         [setup, asked, known = again ? samples_ : SampleSet(), engine = workbench_.engine()](const Progress& progress) {
-          const SampleSet samples = known.samples.empty() ? samples_behind(*setup.model, setup.recipe, {}, progress) : known;
+          const SampleSet samples =
+              known.samples.empty() ? samples_behind(*setup.model, setup.recipe, {}, progress) : known;
           return std::pair(samples, tune(setup, samples, asked, engine, progress));
         },
         [this, asked, preprocessing = setup.model->preprocessing](const std::pair<SampleSet, TuneResult>& found) {
@@ -121,7 +125,8 @@ void SearchPane::start() {
 
 void SearchPane::apply_point(size_t index) {
   workbench_.attempt([&] {
-    if (preprocessing_ != workbench_.history().current().preprocessing) refuse("The preprocessing has changed since this search. Tune again");
+    if (preprocessing_ != workbench_.history().current().preprocessing)
+      refuse("The preprocessing has changed since this search. Tune again");
     workbench_.apply_recipe("tuning", result_->front[index].recipe);
   });
 }
@@ -134,15 +139,18 @@ void SearchPane::show_front() {
   const Objective& objective = searched_.objective;
   const bool by_drop = searched_.max_drop.has_value();
   const double budget = by_drop ? *searched_.max_drop : *searched_.min_sqnr_db;
-  const QColor colour = tone_colour(objective.kind == Objective::Kind::Cycles ? Tone::Simulated : Tone::Measured, palette());
+  const QColor colour =
+      tone_colour(objective.kind == Objective::Kind::Cycles ? Tone::Simulated : Tone::Measured, palette());
   Series line{{}, Series::Style::Line, muted_colour(palette())};
   Series predicted{"Predicted", Series::Style::Points, muted_colour(palette())};
   Series confirmed{"Confirmed", Series::Style::Points, colour};
   for (const FrontPoint& point : result_->front) {
     Series& kind = point.confirmed ? confirmed : predicted;
-    if (point.recipe.layers == workbench_.history().current().recipe.layers) kind.ringed.push_back(static_cast<int>(kind.points.size()));
+    if (point.recipe.layers == workbench_.history().current().recipe.layers)
+      kind.ringed.push_back(static_cast<int>(kind.points.size()));
     for (Series* series : {&line, &kind}) {
-      series->points << QPointF(point.cost, by_drop ? *point.drop : std::min(point.divergence.sqnr_db(), kHighestDrawnSqnr));
+      series->points << QPointF(point.cost,
+                                by_drop ? *point.drop : std::min(point.divergence.sqnr_db(), kHighestDrawnSqnr));
       series->notes << point_text(point, objective);
     }
   }
@@ -153,7 +161,8 @@ void SearchPane::show_front() {
   cost.format = [objective](double value) { return from_utf8(objective.text(value)); };
   const Axis accuracy{.title = by_drop ? "estimated drop, points" : "output SQNR, dB", .from_zero = by_drop};
   chart_->show_series(cost, accuracy, {line, predicted, confirmed, limit});
-  summary_->show_text("Best: " + point_text(result_->front[result_->chosen], objective) + "; int8 takes " + from_utf8(objective.text(result_->int8_cost)));
+  summary_->show_text("Best: " + point_text(result_->front[result_->chosen], objective) + "; int8 takes " +
+                      from_utf8(objective.text(result_->int8_cost)));
 }
 
 }  // namespace layerscope::gui
