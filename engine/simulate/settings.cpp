@@ -223,6 +223,11 @@ void pin_layer(Target& target, const std::string& layer, std::span<const int64_t
              target.design);
 }
 
+void unpin(Target& target, const std::string& layer) {
+  if (auto* array = std::get_if<CoreArray>(&target.design)) array->pins.erase(layer);
+  if (auto* fpga = std::get_if<Fpga>(&target.design)) fpga->pins.erase(layer);
+}
+
 void check_target(Target target) {
   for (const Setting& setting : settings_of(target)) setting.set(setting.value());
   std::visit([](const auto& design) { check_design(design); }, target.design);

@@ -41,6 +41,7 @@ void assign_setting(Target& target, std::string_view assignment);
 /// Applies "LAYER=2x4", "LAYER=2x4x2" (partition rows, columns and reducing) or "LAYER=16x3" (PE and SIMD).
 void assign_pin(Target& target, std::string_view assignment);
 void pin_layer(Target& target, const std::string& layer, std::span<const int64_t> counts);
+void unpin(Target& target, const std::string& layer);
 
 /// Refuses a target that cannot exist, naming the setting.
 void check_target(Target target);

@@ -48,7 +48,7 @@ void apply_pins(const Pins<Choice>& pins, Choice SimulatedLayer::*choice, Simula
       const auto pin = pins.find(key);
       if (pin == pins.end()) continue;
       layer.*choice = pin->second;
-      layer.pinned = true;
+      layer.pin = key;
       used.insert(key);
     }
   }
@@ -67,8 +67,8 @@ Activity bound_of(const Counts& counts) {
 template <typename Array>
 void run_layer(const Array& array, std::span<SimulatedLayer> layers, size_t index) {
   SimulatedLayer& layer = layers[index];
-  for (size_t earlier = index - std::min(index, kTwinDistance); earlier < index && !layer.pinned; ++earlier) {
-    if (layers[earlier].pinned || layers[earlier].work != layer.work) continue;
+  for (size_t earlier = index - std::min(index, kTwinDistance); earlier < index && !layer.is_pinned(); ++earlier) {
+    if (layers[earlier].is_pinned() || layers[earlier].work != layer.work) continue;
     layer.name = std::exchange(layer, layers[earlier]).name;
     return;
   }
@@ -148,6 +148,13 @@ std::vector<LayerWork> workloads_of(const Plan& plan) {
   precisions.reserve(plan.layers.size());
   for (const PlannedLayer& layer : plan.layers) precisions.push_back(layer.precision);
   return workloads_of(plan.model->graph, precisions);
+}
+
+std::vector<LayerWork> workloads_of(const Simulation& simulation) {
+  std::vector<LayerWork> layers;
+  layers.reserve(simulation.layers.size());
+  for (const SimulatedLayer& layer : simulation.layers) layers.push_back({layer.name, layer.work});
+  return layers;
 }
 
 CoreMap core_map(const Target& target, const SimulatedLayer& layer) {

@@ -16,7 +16,10 @@ Simulation simulate(const Graph& graph, std::span<const Precision> precisions, c
 
 /// At the precisions that the plan came to.
 Simulation simulate(const Plan& plan, const Target& target);
+
 std::vector<LayerWork> workloads_of(const Plan& plan);
+/// For trying the same network on another target.
+std::vector<LayerWork> workloads_of(const Simulation& simulation);
 
 CoreMap core_map(const Target& target, const SimulatedLayer& layer);
 CoreMap core_map(const Simulation& simulation);

@@ -57,7 +57,7 @@ std::string mapping_text(const Target& target, const SimulatedLayer& layer) {
     return concatenate(folds, folds == 1 ? " fold" : " folds");
   }
   const bool folded = std::holds_alternative<Fpga>(target.design);
-  return (folded ? to_string(layer.folding) : to_string(layer.partitions)) + (layer.pinned ? " (pinned)" : "");
+  return (folded ? to_string(layer.folding) : to_string(layer.partitions)) + (layer.is_pinned() ? " (pinned)" : "");
 }
 
 }  // namespace layerscope

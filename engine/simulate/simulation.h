@@ -75,7 +75,7 @@ struct SimulatedLayer : ArrayUse {
   Workload work;
   int64_t start_cycle = 0;  ///< 0 on an FPGA, whose stages all run at once
   int64_t peak_macs = 0;    ///< in a cycle, at this layer's precision
-  bool pinned = false;
+  std::string pin;          ///< the key under which the target pins it, if it does
 
   // On a core array:
   Partitions partitions;
@@ -85,6 +85,8 @@ struct SimulatedLayer : ArrayUse {
   Folding folding;
   Resources resources;
   OffChipTraffic traffic;
+
+  bool is_pinned() const { return !pin.empty(); }
 };
 
 struct FpgaBuild {

@@ -26,7 +26,7 @@ void HeatMap::paint(QPainter& painter, const QRect& bounds) {
   const int64_t count = std::ssize(cores_.busy);
   const int64_t columns = shows_stages() ? static_cast<int64_t>(std::ceil(std::sqrt(count))) : cores_.columns;
   grid_ = CoreGrid(ceil_div(count, columns), columns, bounds.adjusted(0, 0, 0, -legend_height - 4));
-  const ColourMap& colours = ColourMap::magma();
+  const ColourMap& colours = ColourMap::viridis();
   const QColor ground = palette().color(QPalette::Base);
   grid_.paint(painter, ground, [&](int64_t core) {
     return core < count ? colours.at(static_cast<float>(cores_.share(core))) : ground.rgb();

@@ -1,1 +1,1 @@
-layerscope_tests(pipeline layerscope_execute layerscope_load layerscope_platform)
+layerscope_tests(pipeline layerscope_execute layerscope_load layerscope_platform layerscope_stepped layerscope_random_targets)

@@ -184,7 +184,7 @@ void run_on(const CoreArray& array, SimulatedLayer& layer) {
   CoreMapping mapping = require_mapping(array, work, {});
   Counts counts = CoreCosts(array, work, mapping).total();
   layer.unpartitioned_cycles = counts.cycles;
-  if (layer.pinned) {
+  if (layer.is_pinned()) {
     mapping = require_mapping(array, work, layer.partitions);
     counts = CoreCosts(array, work, mapping).total();
   } else if (array.partitioning) {

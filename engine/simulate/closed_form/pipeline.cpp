@@ -70,7 +70,7 @@ class Pipeline {
   int64_t shortest_interval() const {
     int64_t cycles = std::max<int64_t>(stream_cycles_, 1);
     for (const auto& [layer, mapping] : stages_) {
-      const Folding fastest = layer->pinned ? layer->folding : Folding{kWidestFolding, kWidestFolding};
+      const Folding fastest = layer->is_pinned() ? layer->folding : Folding{kWidestFolding, kWidestFolding};
       cycles = std::max({cycles, mapping.stream_pixels, stage_cycles(layer->work, fastest)});
     }
     return cycles;
@@ -79,7 +79,7 @@ class Pipeline {
   const Resources& fold_for(int64_t interval) {
     build_.total = build_.infrastructure;
     for (const auto& [layer, mapping] : stages_) {
-      if (!layer->pinned) layer->folding = folding_for(layer->work, interval);
+      if (!layer->is_pinned()) layer->folding = folding_for(layer->work, interval);
       layer->resources = stage_resources(layer->work, mapping, layer->folding);
       build_.total += layer->resources;
     }

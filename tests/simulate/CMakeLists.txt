@@ -1,0 +1,1 @@
+layerscope_tests(simulate layerscope_stepped layerscope_load layerscope_platform layerscope_random_targets)

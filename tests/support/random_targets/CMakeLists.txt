@@ -1,0 +1,1 @@
+layerscope_library(random_targets PUBLIC layerscope_simulate)
