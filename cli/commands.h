@@ -16,6 +16,14 @@ struct TuneCall {
   int64_t max_memory = 0;
 };
 
+struct SimulationOptions {
+  bool stepped = false;
+  std::vector<std::string> settings;  ///< KEY=VALUE
+  std::vector<std::string> pins;      ///< LAYER=2x4
+  std::vector<std::string> sweeps;    ///< KEY=8,16,32
+  std::string save_target;
+};
+
 /// What was typed. Each command reads its own part.
 struct Call {
   std::vector<std::string> words;  ///< all of it
@@ -32,6 +40,7 @@ struct Call {
   std::string baseline;
   std::vector<Limit> limits;
   std::string target = "core-array";
+  SimulationOptions simulation;
 };
 
 /// Printed only once the command has succeeded, so that a refusal stands alone.

@@ -144,7 +144,20 @@ class Grammar {
   }
 
   void add_simulate() {
-    add_target_option(*add_command("simulate", "Estimates cycles and utilisation on a core array", simulate_command));
+    CLI::App* command = add_command("simulate", "Estimates cycles on an accelerator", simulate_command);
+    command->get_option("MODEL")->description("A model, as for other commands, or a SCALE-Sim topology (.csv)");
+    add_target_option(*command);
+    SimulationOptions& options = call_.simulation;
+    const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* form, const char* help) {
+      return command->add_option(name, list, help)->type_name(form)->allow_extra_args(false);
+    };
+    add_list("--set", options.settings, "KEY=VALUE", "Changes the target, such as partitioning=off");
+    add_list("--pin", options.pins, "LAYER=AxB", "Fixes a layer's partitions (rows x columns x reducing) or PE x SIMD");
+    command->add_option("--save-target", options.save_target, "Saves the target, with every setting")
+        ->type_name("FILE");
+    command->add_flag("--stepped", options.stepped, "Also moves real values through the cores, cycle by cycle")
+        ->excludes(
+            add_list("--sweep", options.sweeps, "KEY=A,B,...", "Tries each value; several give every combination"));
   }
 
   void add_profile_options(CLI::App& command) {
@@ -172,7 +185,10 @@ class Grammar {
   }
 
   void add_target_option(CLI::App& command) {
-    command.add_option("--target", call_.target, "core-array, or core-array:N for N×N cores")->type_name("NAME");
+    command
+        .add_option("--target", call_.target,
+                    "core-array:N, systolic:RxC:os|ws|is, a preset such as fpga-zynq7020, or a .json or SCALE-Sim .cfg")
+        ->type_name("NAME|FILE");
   }
 
   void print_wrong_call(const CLI::ParseError& error) const {

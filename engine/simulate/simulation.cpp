@@ -44,8 +44,8 @@ std::string_view validation_of(const Target& target) {
   constexpr std::array<std::string_view, 3> kValidations{
       "No figure of this model has been compared with silicon.",
       "Compute cycles and buffer reads agree with SCALE-Sim; stalls and energy are unvalidated.",
-      "Cycles, LUTs and BRAMs are checked against FINN's 1- and 2-bit builds; flip-flops, DSPs, wider numbers and "
-      "energy are unvalidated."};
+      "Cycles agree with FINN, and LUTs and BRAMs lie within 30% of its 1-bit builds; LUTs for wider numbers, "
+      "flip-flops, DSPs and energy are unvalidated."};
   return kValidations[target.design.index()];
 }
 

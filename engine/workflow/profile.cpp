@@ -5,12 +5,11 @@
 
 #include "engine/execute/difference.h"
 #include "engine/simulate/simulate.h"
-#include "engine/vision/preprocess.h"
-#include "engine/vision/sampling.h"
 #include "engine/workflow/evaluate.h"
 #include "engine/workflow/layer_error.h"
 #include "engine/workflow/ranking.h"
 #include "engine/workflow/report_pictures.h"
+#include "engine/workflow/sample_input.h"
 #include "engine/workflow/samples.h"
 
 namespace layerscope {
@@ -27,27 +26,6 @@ struct RunBudget {
 
 constexpr RunBudget kWarmUp{.fewest = 2, .most = 50, .milliseconds = 200};
 constexpr RunBudget kDefaultRuns{.fewest = 5, .most = 100, .milliseconds = 3000};
-
-struct ProfiledInput {
-  std::string source;
-  std::optional<Frame> frame;
-};
-
-/// Fills the executor's inputs.
-ProfiledInput feed(const Model& model, const std::string& source, Executor& executor) {
-  if (source.empty() && !picture_input(model)) {
-    for (size_t index = 0; index < model.graph.inputs.size(); ++index) {
-      fill_with_noise(model.graph.inputs[index].type, executor.input(index), index);
-    }
-    return {"seeded noise"};
-  }
-  const ImageInput input = require_picture_input(model);
-  Frame picture;
-  const auto keep = [&](const Frame& frame) { picture = frame; };
-  std::string description = sample_frames(source.empty() ? bundled_samples_for(model) : source, 1, keep);
-  preprocess(picture, model.preprocessing, input, executor.input());
-  return {std::move(description), std::move(picture)};
-}
 
 /// Each timed run is `repeats` runs of the executor.
 Timings time_runs(Executor& executor, int64_t repeats, const RunBudget& budget, const Progress& progress) {
@@ -110,7 +88,7 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   const Model& model = *setup.model;
   Planner planner(setup.model, engine);
   Executor executor(planner.plan(setup.recipe, options.fuse_blocks ? PlanPurpose::Speed : PlanPurpose::TimeEachLayer));
-  const ProfiledInput input = feed(model, options.source, executor);
+  const SampleInput input = feed_sample(model, options.source, executor);
 
   const int64_t own_batch = batch_size(model);
   const int64_t repeats = model.free_batch ? 1 : (options.batch + own_batch - 1) / own_batch;

@@ -1,8 +1,14 @@
 #include "gui/window/panes.h"
 
+#include "gui/accelerator/chart_panes.h"
 #include "gui/accelerator/cores_pane.h"
 #include "gui/graph/graph_pane.h"
 #include "gui/latency/latency_pane.h"
+#include "gui/accelerator/cycles_pane.h"
+#include "gui/accelerator/summary_pane.h"
+#include "gui/accelerator/sweep_pane.h"
+#include "gui/accelerator/target_pane.h"
+#include "gui/accelerator/tiles_pane.h"
 #include "gui/layers/layers_pane.h"
 #include "gui/maps/maps_pane.h"
 #include "gui/picture/input_pane.h"
@@ -37,6 +43,14 @@ std::vector<PaneKind> pane_kinds() {
       {"Diagnosis", make_pane<DiagnosisPane>, {Hidden, BottomLeft, Hidden}},
       {"Search", make_pane<SearchPane>, {Hidden, TopRight, Hidden}},
       {"Accuracy", make_pane<AccuracyPane>, {Hidden, BottomRight, Hidden}},
+      {"Tiles", make_pane<TilesPane>, {Hidden, Hidden, TopMiddle}},
+      {"Summary", make_pane<ArraySummaryPane>, {Hidden, Hidden, TopMiddle}},
+      {"Cycles", make_pane<CyclesPane>, {Hidden, Hidden, BottomLeft}},
+      {"Array timeline", make_pane<ArrayTimelinePane>, {Hidden, Hidden, BottomMiddle}},
+      {"Array roofline", make_pane<ArrayRooflinePane>, {Hidden, Hidden, BottomMiddle}},
+      {"Energy", make_pane<EnergyPane>, {Hidden, Hidden, BottomMiddle}},
+      {"Target", make_pane<TargetPane>, {Hidden, Hidden, TopRight}},
+      {"Sweep", make_pane<SweepPane>, {Hidden, Hidden, BottomRight}},
   };
 }
 

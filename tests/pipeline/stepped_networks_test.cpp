@@ -54,7 +54,8 @@ class SteppedNetworksTest : public QObject {
       RandomNetwork network(seed);
       std::vector<std::string> precisions(network.pick({1, 2, 3}));
       for (std::string& precision : precisions) {
-        precision = network.pick({"int8", "int8", "int8:pow2", "fx16", "int16", "w4a8", "int4", "int2", "w1a4", "binary"});
+        precision =
+            network.pick({"int8", "int8", "int8:pow2", "fx16", "int16", "w4a8", "int4", "int2", "w1a4", "binary"});
       }
       const std::string fault = stepping_fault(network.model(), precisions, seed);
       QVERIFY2(fault.empty(), concatenate("seed ", seed, ": ", fault, network.text()).c_str());

@@ -23,7 +23,8 @@ class CoreArrayTest : public QObject {
 
   void partitions_fill_the_array_with_a_small_map() {
     const auto layers = topology_of("small, 9, 9, 3, 3, 256, 256, 1");
-    const Simulation plain = simulate(layers, target_with("core-array:16", {"partitioning=off", "ddr_bytes_per_cycle=512"}));
+    const Simulation plain =
+        simulate(layers, target_with("core-array:16", {"partitioning=off", "ddr_bytes_per_cycle=512"}));
     QCOMPARE(std::ranges::count(core_map(plain).busy, 0), 256 - 49);
 
     Target target = target_with("core-array:16", {"ddr_bytes_per_cycle=512"});
@@ -42,7 +43,9 @@ class CoreArrayTest : public QObject {
 
   void a_window_wider_than_the_ring_is_loaded_tap_by_tap() {
     const auto layers = topology_of("wide, 22, 22, 7, 7, 8, 8, 1");
-    const auto with_border = [&](const char* border) { return simulate(layers, target_with("core-array", {"partitioning=off", border})); };
+    const auto with_border = [&](const char* border) {
+      return simulate(layers, target_with("core-array", {"partitioning=off", border}));
+    };
     QCOMPARE(with_border("border=3").input_reads, 22 * 22 * 8);
     QCOMPARE(with_border("border=2").input_reads, 49 * 16 * 16 * 8);
     QCOMPARE(with_border("border=2").cycles_of(Activity::Neighbour), 0);
@@ -50,7 +53,9 @@ class CoreArrayTest : public QObject {
 
   void a_wide_lstm_streams_its_weights_at_every_step() {
     const auto layers = network_of(
-        written("lstm.json", R"({"version": 1, "inputs": {"x": [1, 10, 128]}, "layers": [{"type": "lstm", "units": 128}]})"), "int8");
+        written("lstm.json",
+                R"({"version": 1, "inputs": {"x": [1, 10, 128]}, "layers": [{"type": "lstm", "outputs": 128}]})"),
+        "int8");
     constexpr int64_t kWeightBits = 4 * 128 * 256 * 8;
     const auto loads = [&](const char* memory) {
       const Simulation simulation = simulate(layers, target_with("core-array", {"weight_buffer_bytes=8 KiB", memory}));
@@ -80,7 +85,8 @@ class CoreArrayTest : public QObject {
   void a_sweep_is_every_combination_and_survives_impossible_ones() {
     const auto layers = network_of("digits", "int8");
     const Target target = open_target("core-array");
-    const std::vector axes{parse_sweep_axis(target, "side=8,32"), parse_sweep_axis(target, "on_chip_bytes=1KiB, 1 MiB")};
+    const std::vector axes{parse_sweep_axis(target, "side=8,32"),
+                           parse_sweep_axis(target, "on_chip_bytes=1KiB, 1 MiB")};
     const std::vector<SweepPoint> points = sweep(layers, target, axes);
     QCOMPARE(points.size(), 4U);
     QVERIFY(!points[2].fits && points[2].verdict.find("weight buffers") != std::string::npos);

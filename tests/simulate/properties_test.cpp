@@ -60,8 +60,9 @@ std::string use_fault(const ArrayUse& use, const CoreMap& cores, const Target& t
   if (listed != use.cycles || std::ranges::min(use.cycles_by) < 0) return "the activities do not add up";
   if (!(use.utilization > 0 && use.utilization <= 1)) return concatenate("utilisation ", use.utilization);
   if (use.compute_cycles > use.cycles || use.cycles_of(Activity::Ddr) > use.transfer_cycles) return "too many cycles";
-  if (std::ranges::max(cores.busy) > use.compute_cycles) return "a core is busy for longer than the array computes";
-  const double mean = static_cast<double>(sum_of(cores.busy)) / static_cast<double>(std::ssize(cores.busy) * use.cycles);
+  if (std::ranges::max(cores.busy) > (cores_are_alike ? use.compute_cycles : use.cycles)) return "a core is too busy";
+  const double mean =
+      static_cast<double>(sum_of(cores.busy)) / static_cast<double>(std::ssize(cores.busy) * use.cycles);
   return cores_are_alike && std::abs(mean - use.utilization) > 1e-9 ? "utilisation is not the cores' mean" : "";
 }
 
@@ -87,7 +88,8 @@ std::string tiles_cover_the_busy_cores(const Simulation& simulation) {
     if (tile.part.top + tile.part.height > tile.whole.height || tile.part.left + tile.part.width > tile.whole.width) {
       return "a tile lies outside";
     }
-    for (size_t core = 0; core < worked.size(); ++core) worked[core] = worked[core] || tile.cores.at(core) != Tile::kIdle;
+    for (size_t core = 0; core < worked.size(); ++core)
+      worked[core] = worked[core] || tile.cores.at(core) != Tile::kIdle;
   }
   // Partitions without inputs of their own still add up the sums of others.
   if (layer.partitions.reducing > layer.work.inputs) return {};
@@ -116,7 +118,8 @@ class PropertiesTest : public QObject {
 
   void stepping_can_be_cancelled_and_has_a_limit() {
     const auto cancel = [](std::string_view, int64_t, int64_t) { throw Cancelled(); };
-    VERIFY_REFUSED(step_through(simulate(topology_of("a, 64, 64, 64"), open_target("core-array")), cancel), "Cancelled");
+    VERIFY_REFUSED(step_through(simulate(topology_of("a, 64, 64, 64"), open_target("core-array")), cancel),
+                   "Cancelled");
     VERIFY_REFUSED(step_through(simulate(topology_of("wide, 1, 20000, 20000"), open_target("core-array"))), "\"wide\"");
   }
 };

@@ -8,7 +8,9 @@ namespace layerscope::testing {
 class ScaleSimTest : public QObject {
   Q_OBJECT
 
-  static std::string data_file(const char* name) { return std::filesystem::path(__FILE__).parent_path() / "data" / name; }
+  static std::string data_file(const char* name) {
+    return std::filesystem::path(__FILE__).parent_path() / "data" / name;
+  }
 
  private slots:
   void every_recorded_run_agrees_but_for_two_quirks() {
@@ -25,7 +27,8 @@ class ScaleSimTest : public QObject {
       QCOMPARE(ours.filter_reads, std::stoll(run.cells[4]));
       const auto& array = std::get<SystolicArray>(target.design);
       const int64_t surplus = SystolicMapping(array, ours.layers[0].work).folds() * (array.rows + array.columns);
-      QCOMPARE(ours.output_writes + (array.dataflow == Dataflow::OutputStationary ? surplus : 0), std::stoll(run.cells[5]));
+      QCOMPARE(ours.output_writes + (array.dataflow == Dataflow::OutputStationary ? surplus : 0),
+               std::stoll(run.cells[5]));
     }
   }
 
@@ -33,7 +36,8 @@ class ScaleSimTest : public QObject {
     const auto layers = topology_of("a, 256, 64, 64");
     const Simulation held = simulate(layers, target_with("systolic:16x16:ws", {"ddr_bytes_per_cycle=16"}));
     QCOMPARE(held.ddr_bits / 8, 256 * 64 + 64 * 64 + 256 * 64);
-    const Simulation starved = simulate(layers, target_with("systolic:16x16:ws", {"ddr_bytes_per_cycle=4", "input_buffer_bytes=1KiB"}));
+    const Simulation starved =
+        simulate(layers, target_with("systolic:16x16:ws", {"ddr_bytes_per_cycle=4", "input_buffer_bytes=1KiB"}));
     QCOMPARE(starved.ddr_bits / 8, 4 * 256 * 64 + 64 * 64 + 256 * 64);
     QCOMPARE(starved.compute_cycles, held.compute_cycles);
     QVERIFY(starved.cycles > starved.ddr_bits / 32 && starved.bound == Activity::Ddr && held.bound == Activity::Mac);
@@ -43,7 +47,8 @@ class ScaleSimTest : public QObject {
     const Workload clean = topology_of("a,12,10,3,2,4,8,2,\n").at(0).work;
     QCOMPARE(clean.positions(), 6 * 5);
     for (const char* text :
-         {"\xEF\xBB\xBFLayer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, Strides,\r\n"
+         {"\xEF\xBB\xBFLayer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, "
+          "Strides,\r\n"
           "a, 12, 10, 3, 2, 4, 8, 2,#note\r\n\r\n",
           "My network;2024\n;;\nLAYER;ifmap height;ifmap width;filter height;filter width;channels;num filter;stride\n"
           "\"a\";12,0;10;3;2;4;8;2",
@@ -68,7 +73,8 @@ class ScaleSimTest : public QObject {
   }
 
   void configurations_of_every_version_open() {
-    const std::string sizes = "[architecture_presets]\r\nArrayHeight:  12\r\narraywidth = 14 ; wide\r\nDataflow : OS\r\n";
+    const std::string sizes =
+        "[architecture_presets]\r\nArrayHeight:  12\r\narraywidth = 14 ; wide\r\nDataflow : OS\r\n";
     const auto open = [](const std::string& text) { return open_target(written("scale.cfg", text)); };
     const Target old = open("[general]\nrun_name = \"eyeriss\"\n" + sizes + "IfmapSramSz: 108\nBandwidth: 10\n");
     QCOMPARE(old.name, "eyeriss");

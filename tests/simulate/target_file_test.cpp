@@ -12,7 +12,8 @@ class TargetFileTest : public QObject {
     const auto layers = topology_of("a=1,4,4,4\n\"b,\"\"2\",4,4,4");
     std::vector<Target> targets;
     for (const std::string& preset : target_presets()) targets.push_back(open_target(preset));
-    for (unsigned seed = 0; seed < 20; ++seed) std::ranges::copy(RandomTargets(seed).for_layers(layers), std::back_inserter(targets));
+    for (unsigned seed = 0; seed < 20; ++seed)
+      std::ranges::copy(RandomTargets(seed).for_layers(layers), std::back_inserter(targets));
     const std::string path = written("saved.json", "");
     for (const Target& target : targets) {
       save_target(target, path);
@@ -22,13 +23,16 @@ class TargetFileTest : public QObject {
   }
 
   void names_give_sizes() {
-    QCOMPARE(to_string(open_target("Systolic:12X14:IS")), "Systolic array, 12×14, input-stationary, stall-free, at 1000 MHz");
+    QCOMPARE(to_string(open_target("Systolic:12X14:IS")),
+             "Systolic array, 12×14, input-stationary, stall-free, at 1000 MHz");
     QVERIFY(open_target("core-array") == open_target("core-array:16x16"));
     QCOMPARE(ddr_bytes_per_cycle(open_target("core-array:32")), 32);
   }
 
   void a_file_needs_only_what_differs() {
-    const Target target = open_target(written("short.json", "\xEF\xBB\xBF" R"({ // mine
+    const Target target = open_target(written("short.json",
+                                              "\xEF\xBB\xBF"
+                                              R"({ // mine
         "kind": "Core-Array", "Side": 8.0, "on_chip_bytes": "2 MiB", "partitioning": false, "pins": {"fc": [2, 4]}})"));
     const CoreArray expected{.side = 8, .on_chip_bytes = 2 << 20, .partitioning = false, .pins = {{"fc", {2, 4, 1}}}};
     QVERIFY(std::get<CoreArray>(target.design) == expected);

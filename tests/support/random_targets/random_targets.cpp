@@ -44,7 +44,7 @@ CoreArray RandomTargets::core_array(std::span<const LayerWork> layers) {
 
 SystolicArray RandomTargets::systolic_array() {
   const auto buffer = [this] { return pick({1, 100, 2000, 1 << 20}); };
-  return {between(1, 9), between(1, 9), static_cast<Dataflow>(between(0, 2)), buffer(), buffer(), buffer(),
+  return {between(1, 9),       between(1, 9), static_cast<Dataflow>(between(0, 2)), buffer(), buffer(), buffer(),
           pick({0, 1, 3, 16}), rates()};
 }
 

@@ -16,7 +16,9 @@ class RandomTargets {
   /// One of each kind, with some of these layers pinned. Every layer fits.
   std::vector<Target> for_layers(std::span<const LayerWork> layers);
 
-  int64_t between(int64_t lowest, int64_t highest) { return lowest + static_cast<int64_t>(random_() % (highest - lowest + 1)); }
+  int64_t between(int64_t lowest, int64_t highest) {
+    return lowest + static_cast<int64_t>(random_() % (highest - lowest + 1));
+  }
   int64_t pick(std::initializer_list<int64_t> values) { return values.begin()[random_() % values.size()]; }
 
  private:
