@@ -31,11 +31,13 @@ struct SimulatedNetwork {
   }
 };
 
-SimulatedNetwork open_network(const ModelOptions& options, const Progress& progress) {
+SimulatedNetwork open_network(const ModelOptions& options, bool stepped, const Progress& progress) {
   SimulatedNetwork network;
   if (!is_topology_file(options.model)) {
-    const Setup& setup = network.setup.emplace(open_setup(options, progress));
-    network.layers = workloads_of(*Planner(setup.model, options.engine).plan(setup.recipe));
+    const bool wants_ranges = stepped || !options.calibration.empty() || !options.save_recipe.empty();
+    const Setup& setup =
+        network.setup.emplace(wants_ranges ? open_setup(options, progress) : open_precisions(options, progress));
+    network.layers = workloads_of(setup.model->graph, setup.recipe);
     network.notes = setup.model->notes;
     network.facts = setup_facts(setup);
     return network;
@@ -155,7 +157,7 @@ Output simulate_command(const Call& call, const Progress& progress) {
   axes.reserve(options.sweeps.size());
   for (const std::string& text : options.sweeps) axes.push_back(parse_sweep_axis(target, text));
 
-  SimulatedNetwork network = open_network(call.model, progress);
+  SimulatedNetwork network = open_network(call.model, options.stepped, progress);
   network.facts.add({"Target", to_string(target)});
   std::string text = axes.empty() ? simulation_text(network, target, call, progress)
                                   : sweep_text(network, target, axes, call.json, progress);

@@ -3,29 +3,15 @@
 #include "engine/graph/cost.h"
 #include "engine/graph/error.h"
 #include "engine/plan/program.h"
-#include "engine/quantize/weight_rounding.h"
+#include "engine/quantize/precision_used.h"
 
 namespace layerscope {
 namespace {
 
-/// A file's own codes are kept when they are narrower than what was asked for, and the plan says so.
-Precision precision_used(const Layer& layer, const LayerFormats& formats, const Format& output) {
-  Precision precision = formats.precision;
-  const bool converts = std::holds_alternative<op::Convert>(layer.operation);
-  const Format& input = converts ? output : formats.inputs[0].format;
-  if (converts || already_within(input, precision.activations)) precision.activations = type_of(input);
-  const std::vector<const op::Weights*> weights = weights_of(layer.operation);
-  if (weights.empty()) {
-    precision.weights = precision.activations;
-  } else if (keeps_given_codes(*weights[0], precision)) {
-    precision.weights = type_of(weights[0]->given_format);
-  }
-  return precision;
-}
-
 PlannedLayer planned_layer(const Layer& layer, const LayerFormats& formats, const Format& output,
                            int64_t output_bytes) {
-  PlannedLayer planned{precision_used(layer, formats, output), formats.inputs[0].format, output};
+  PlannedLayer planned{precision_used(layer, formats.precision, formats.inputs[0].format, output),
+                       formats.inputs[0].format, output};
   planned.output_bytes = output_bytes;
   const NumberType& weights = planned.precision.weights;
   const NumberType& activations = planned.precision.activations;

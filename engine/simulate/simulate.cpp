@@ -7,6 +7,7 @@
 
 #include "engine/graph/error.h"
 #include "engine/plan/plan.h"
+#include "engine/quantize/precision_used.h"
 #include "engine/simulate/closed_form/core_array.h"
 #include "engine/simulate/closed_form/energy.h"
 #include "engine/simulate/closed_form/pipeline.h"
@@ -126,7 +127,7 @@ Simulation simulate(std::span<const LayerWork> layers, const Target& target) {
 
   for (SimulatedLayer& layer : simulation.layers) {
     layer.macs = layer.work.macs;
-    layer.energy = energy_of(layer.work, layer);
+    layer.energy = energy_of(layer.work, layer, simulation.build.has_value());
     simulation.macs += layer.macs;
     simulation.energy.arithmetic += layer.energy.arithmetic;
     simulation.energy.on_chip += layer.energy.on_chip;
@@ -141,13 +142,12 @@ Simulation simulate(const Graph& graph, std::span<const Precision> precisions, c
   return simulate(workloads_of(graph, precisions), target);
 }
 
-Simulation simulate(const Plan& plan, const Target& target) { return simulate(workloads_of(plan), target); }
+Simulation simulate(const Plan& plan, const Target& target) {
+  return simulate(workloads_of(plan.model->graph, plan.recipe), target);
+}
 
-std::vector<LayerWork> workloads_of(const Plan& plan) {
-  std::vector<Precision> precisions;
-  precisions.reserve(plan.layers.size());
-  for (const PlannedLayer& layer : plan.layers) precisions.push_back(layer.precision);
-  return workloads_of(plan.model->graph, precisions);
+std::vector<LayerWork> workloads_of(const Graph& graph, const Recipe& recipe) {
+  return workloads_of(graph, precisions_used(graph, recipe));
 }
 
 std::vector<LayerWork> workloads_of(const Simulation& simulation) {

@@ -171,7 +171,8 @@ std::string summary_of(const SteppedRun& run) {
   if (!run.disagreement.empty()) return "Disagrees: " + run.disagreement;
   std::string values;
   for (const SteppedValues kind : {SteppedValues::Exact, SteppedValues::Close, SteppedValues::NotComputed}) {
-    const auto count = std::ranges::count(run.layers, kind, &SteppedLayer::values);
+    const auto count = std::ranges::count_if(
+        run.layers, [&](const SteppedLayer& layer) { return layer.values == kind && layer.cycles > 0; });
     if (count > 0) values += concatenate(values.empty() ? "" : ", ", count, ' ', to_string(kind));
   }
   return concatenate("Agrees with the closed form on all ", run.cycles, " cycles. Values of layers: ", values);

@@ -39,6 +39,12 @@ std::shared_ptr<const Calibration> find_ranges(const std::shared_ptr<const Model
   return calibrate_by_default(*model, planner, progress);
 }
 
+RecipeFile chosen_recipe(const Model& model, const ModelOptions& options) {
+  RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, model);
+  if (options.precision) file.recipe.layers.merge(uniform_recipe(model.graph, *options.precision).layers);
+  return file;
+}
+
 }  // namespace
 
 std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress) {
@@ -48,9 +54,8 @@ std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progr
 Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options) {
   const Planner refuses_unknown_plugins_early(model, options.engine);
 
-  RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, *model);
+  RecipeFile file = chosen_recipe(*model, options);
   Recipe& recipe = file.recipe;
-  if (options.precision) recipe.layers.merge(uniform_recipe(model->graph, *options.precision).layers);
   recipe.range_method = options.range_method.value_or(recipe.range_method);
   recipe.rounding = options.rounding.value_or(recipe.rounding);
 
@@ -87,6 +92,11 @@ Setup set_up(std::shared_ptr<const Model> opened, const ModelOptions& options, c
 
 Setup open_setup(const ModelOptions& options, const Progress& progress) {
   return set_up(open_model(options, progress), options, progress);
+}
+
+Setup open_precisions(const ModelOptions& options, const Progress& progress) {
+  const std::shared_ptr<const Model> model = open_model(options, progress);
+  return {model, chosen_recipe(*model, options).recipe};
 }
 
 bool is_as_in_file(const Setup& setup) {

@@ -29,6 +29,10 @@ Setup set_up(std::shared_ptr<const Model> opened, const ModelOptions& options,
 /// Both steps.
 Setup open_setup(const ModelOptions& options, const Progress& progress = ignore_progress);
 
+/// The model and its precisions alone, for work that computes no values. It measures no ranges, so it cannot be
+/// planned.
+Setup open_precisions(const ModelOptions& options, const Progress& progress = ignore_progress);
+
 /// Whether every layer runs at the precision that its file gives it.
 bool is_as_in_file(const Setup& setup);
 

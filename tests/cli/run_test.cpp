@@ -77,8 +77,8 @@ class RunTest : public QObject {
     QCOMPARE(source("run small.json --input x.npy --out out"), "the given inputs");
     QCOMPARE(source("simulate small.json --calibration arrays"), "the arrays in arrays");
     QCOMPARE(source("simulate small.json --calibration photos"), "1 image in photos");
-    QVERIFY(source("simulate small.json").contains("bundled"));
-    QCOMPARE(source("simulate relu.json"), "seeded noise");
+    QVERIFY(source("simulate small.json --stepped").contains("bundled"));
+    QCOMPARE(source("simulate relu.json --stepped"), "seeded noise");
     VERIFY_FAILED(desk.call("simulate relu.json --calibration x.npy"), 1, "x.npy");
   }
 

@@ -18,7 +18,7 @@ std::string stepping_fault(const std::shared_ptr<const Model>& model, const std:
   for (float& value : executor.input()) value = std::uniform_real_distribution<float>(-2, 2)(generator);
   executor.run();
 
-  const std::vector<LayerWork> layers = workloads_of(executor.plan());
+  const std::vector<LayerWork> layers = workloads_of(model->graph, executor.plan().recipe);
   for (const Target& target : testing::RandomTargets(seed).for_layers(layers)) {
     const SteppedRun run = step_through(simulate(layers, target), executor);
     if (!run.disagreement.empty()) return run.disagreement + " on " + to_json(target);

@@ -30,9 +30,7 @@ inline std::vector<LayerWork> topology_of(std::string_view rows, const char* pre
 inline std::vector<LayerWork> network_of(const std::string& name, const char* precision = nullptr) {
   const std::shared_ptr<const Model> model = load_model(name);
   const Recipe recipe = precision != nullptr ? uniform_recipe(model->graph, parse_precision(precision)) : Recipe();
-  std::vector<Precision> precisions;
-  for (const Layer& layer : model->graph.layers) precisions.push_back(precision_of(model->graph, recipe, layer));
-  return workloads_of(model->graph, precisions);
+  return workloads_of(model->graph, recipe);
 }
 
 inline Target target_with(const std::string& name, std::initializer_list<const char*> assignments) {

@@ -7,13 +7,14 @@ namespace {
 constexpr double kPerMultipliedBitPair = 0.2 / 64;
 constexpr double kPerAddedBit = 0.1 / 32;
 constexpr double kPerDdrBit = 640.0 / 32;
-/// Its 8 KB memory takes 5 pJ for 32 bits; ten times that is assumed for a large one.
-constexpr double kPerOnChipBit = 50.0 / 32;
+constexpr double kPerSmallMemoryBit = 5.0 / 32;
+/// Assumed.
+constexpr double kPerLargeMemoryBit = 10 * kPerSmallMemoryBit;
 constexpr double kMicro = 1e-6;
 
 }  // namespace
 
-Energy energy_of(const Workload& work, const Counts& counts) {
+Energy energy_of(const Workload& work, const Counts& counts, bool small_memories) {
   if (work.kind == Workload::Kind::Free) return {};
   const int weights = work.weights.bits;
   const int activations = work.activations.bits;
@@ -27,7 +28,8 @@ Energy energy_of(const Workload& work, const Counts& counts) {
   const auto moved_bits = static_cast<double>(counts.input_reads * activations + counts.filter_reads * weights +
                                               counts.output_writes * work.result_bits);
   return {kMicro * (static_cast<double>(work.macs) * (multiply + add) + steps * add),
-          kMicro * moved_bits * kPerOnChipBit, kMicro * static_cast<double>(counts.ddr_bits) * kPerDdrBit};
+          kMicro * moved_bits * (small_memories ? kPerSmallMemoryBit : kPerLargeMemoryBit),
+          kMicro * static_cast<double>(counts.ddr_bits) * kPerDdrBit};
 }
 
 }  // namespace layerscope
