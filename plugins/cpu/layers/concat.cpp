@@ -27,6 +27,7 @@ class Concat : public RangeKernel {
       done += part.shape[axis];
     }
     row_length_ = done * stride;
+    copies_all_ = std::ranges::all_of(parts_, [](const Part& part) { return part.copied_bytes > 0; });
     share_elements(joined);
   }
 
@@ -39,6 +40,27 @@ class Concat : public RangeKernel {
   };
 
   void run_range(const ls_buffers& buffers, int64_t first, int64_t end) const override {
+    const int64_t first_row = divide_up(first, row_length_);
+    const int64_t end_row = end / row_length_;
+    if (!copies_all_ || first_row >= end_row) return run_by_parts(buffers, first, end);
+    run_by_parts(buffers, first, first_row * row_length_);
+    copy_rows(buffers, first_row, end_row);
+    run_by_parts(buffers, end_row * row_length_, end);
+  }
+
+  /// Writes the output in order, which memory takes much faster than one part after another.
+  void copy_rows(const ls_buffers& buffers, int64_t first_row, int64_t end_row) const {
+    auto* to = static_cast<uint8_t*>(output(buffers)) + first_row * row_length_ * parts_[0].copied_bytes;
+    for (int64_t row = first_row; row < end_row; ++row) {
+      for (size_t index = 0; index < parts_.size(); ++index) {
+        const int64_t bytes = parts_[index].length * parts_[index].copied_bytes;
+        copy(static_cast<const uint8_t*>(input(buffers, index)) + row * bytes, to, bytes);
+        to += bytes;
+      }
+    }
+  }
+
+  void run_by_parts(const ls_buffers& buffers, int64_t first, int64_t end) const {
     for (size_t index = 0; index < parts_.size(); ++index) {
       const Part& part = parts_[index];
       const auto own_before = [&](int64_t position) {
@@ -79,6 +101,7 @@ class Concat : public RangeKernel {
   Encoder encoder_;
   std::vector<Part> parts_;
   int64_t row_length_ = 0;
+  bool copies_all_ = false;
   Scratch<float> block_;
 };
 
