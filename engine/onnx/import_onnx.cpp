@@ -5,23 +5,15 @@
 #include <utility>
 
 #include "engine/graph/error.h"
+#include "engine/onnx/file/parse_model.h"
 #include "engine/onnx/file/translate.h"
 #include "engine/onnx/guess_preprocessing.h"
+#include "engine/onnx/metadata.h"
 #include "engine/platform/files.h"
 
 namespace layerscope {
 namespace onnx_import {
 namespace {
-
-onnx::ModelProto parse_model(const std::string& bytes) {
-  if (bytes.empty()) refuse("the file is empty");
-  if (bytes.starts_with("version https://git-lfs")) refuse("it is only a Git LFS pointer; fetch it with git lfs pull");
-  onnx::ModelProto file;
-  if (!file.ParseFromString(bytes) || file.graph().output_size() == 0 || file.opset_import_size() == 0) {
-    refuse("it is truncated, damaged or not an ONNX model");
-  }
-  return file;
-}
 
 Model bind_and_translate(const onnx::ModelProto& file, const std::filesystem::path& path, const InputBinding& binding) {
   const BoundInputs bound = bind_inputs(file.graph(), binding);
@@ -54,7 +46,9 @@ Model import_onnx(const std::filesystem::path& path, const InputBinding& binding
     const onnx::ModelProto file = onnx_import::parse_model(std::exchange(bytes, {}));
     Model model = onnx_import::with_largest_batch(file, path, binding);
     model.name = path.stem().string();
-    onnx_import::guess_preprocessing(model);
+    onnx_metadata::Entries metadata;
+    for (const auto& entry : file.metadata_props()) metadata[entry.key()] = entry.value();
+    if (!onnx_metadata::apply(metadata, model)) onnx_import::guess_preprocessing(model);
     return model;
   } catch (const Error& error) {
     refuse("Cannot open ", path.string(), ": ", error.what());

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "engine/simplify/patterns.h"
 #include "engine/simplify/rules.h"
 
@@ -39,6 +41,18 @@ void fuse_activation(Rewriter& graph, Layer& layer) {
   Layer* host = graph.private_producer(layer.inputs[0]);
   if (host == nullptr || activation_of(*host) == nullptr || is_activated(*host)) return;
   *activation_of(*host) = activate->activation;
+  graph.absorb(*host, layer);
+}
+
+void fuse_clamp_on_grid(Rewriter& graph, Layer& layer) {
+  if (!is_activate(&layer, Activation::Kind::Clamp) || graph.reads(layer.inputs[0]) != 1) return;
+  const Activation clamp = *activation_of(layer);
+  const Format& format = graph.value(layer.inputs[0]).given_format;
+  const auto is_kept = [&](float bound) { return std::isinf(bound) || holds_exactly(format, bound); };
+  if (format != graph.value(layer.outputs[0]).given_format || !is_kept(clamp.alpha) || !is_kept(clamp.beta)) return;
+  Layer* host = graph.producer(layer.inputs[0]);
+  if (host == nullptr || activation_of(*host) == nullptr || is_activated(*host)) return;
+  *activation_of(*host) = clamp;
   graph.absorb(*host, layer);
 }
 

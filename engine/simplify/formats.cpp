@@ -4,6 +4,7 @@
 
 #include "engine/simplify/patterns.h"
 #include "engine/simplify/rules.h"
+#include "engine/simplify/simplify.h"
 
 namespace layerscope::simplification {
 namespace {
@@ -61,7 +62,7 @@ void inherit_format(Rewriter& graph, Layer& layer) {
 }
 
 void fold_convert(Rewriter& graph, Layer& layer) {
-  if (operation_of<op::Convert>(&layer) == nullptr) return;
+  if (operation_of<op::Convert>(&layer) == nullptr || layer.kind == kSeparateConversionKind) return;
   const Format& format = graph.value(layer.outputs[0]).given_format;
   // Rounding commutes with moving and selecting, so the layer that computes the numbers rounds them.
   std::vector<ValueId> path{layer.inputs[0]};

@@ -6,14 +6,6 @@
 namespace layerscope::simplification {
 namespace {
 
-bool holds_exactly(const Format& format, float number) {
-  if (!format.has_codes()) return number == 0 || format.encoding == Encoding::Float32;
-  for (int64_t channel = 0; channel < std::ssize(format.scales); ++channel) {
-    if (format.real_of(format.code_of(number, channel), channel) != number) return false;
-  }
-  return true;
-}
-
 std::optional<Format> format_through(const op::Remap& remap, const Shape& input, Format format) {
   if (has_fill(remap) && !holds_exactly(format, remap.fill)) return std::nullopt;
   if (!format.per_channel()) return format;
@@ -33,6 +25,14 @@ bool always_sees_input(const op::Window& window) {
 }
 
 }  // namespace
+
+bool holds_exactly(const Format& format, float number) {
+  if (!format.has_codes()) return number == 0 || format.encoding == Encoding::Float32;
+  for (int64_t channel = 0; channel < std::ssize(format.scales); ++channel) {
+    if (format.real_of(format.code_of(number, channel), channel) != number) return false;
+  }
+  return true;
+}
 
 bool is_near(double first, double second) { return std::abs(first - second) <= 1e-5 * std::max(1.0, std::abs(second)); }
 

@@ -10,6 +10,9 @@ namespace layerscope::simplification {
 /// Equal but for the digits that exporters drop from constants such as 1/6 and √2.
 bool is_near(double first, double second);
 
+/// Whether rounding to the format is known to leave the number as it is, in every channel.
+bool holds_exactly(const Format& format, float number);
+
 /// The activation that a layer ends with; null if its operation has none.
 Activation* activation_of(Layer& layer);
 /// Whether it ends with an activation that does something.

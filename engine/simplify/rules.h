@@ -28,6 +28,10 @@ void find_hard_sigmoid(Rewriter& graph, Layer& layer);
 /// Sign(Sign(x) + c) is a Convert to one bit.
 void find_binarisation(Rewriter& graph, Layer& layer);
 
+// spelled_rounding.cpp
+/// Divide, round, add, quantise with a scale of 1, subtract, multiply: how files give each channel its own scale.
+void find_spelled_rounding(Rewriter& graph, Layer& layer);
+
 // gated_activations.cpp
 /// x · gate(x): SiLU, hard-swish and both forms of GELU.
 void find_gated_activation(Rewriter& graph, Layer& layer);
@@ -54,5 +58,7 @@ void threshold_before_pool(Rewriter& graph, Layer& layer);
 // epilogues.cpp
 void fuse_residual(Rewriter& graph, Layer& layer);
 void fuse_activation(Rewriter& graph, Layer& layer);
+/// A clamp between two roundings to one format, at bounds that the format holds, may as well come before the first.
+void fuse_clamp_on_grid(Rewriter& graph, Layer& layer);
 
 }  // namespace layerscope::simplification

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
-#include "engine/graph/error.h"
+#include "engine/onnx/compose/work_limit.h"
 #include "engine/onnx/compose/apply.h"
+#include "engine/simplify/simplify.h"
 
 namespace layerscope::onnx_import {
 namespace {
+
+constexpr size_t kMaxLayers = 400'000;
 
 /// The layer that users know a node by has the highest.
 int prominence(const Layer& layer) {
@@ -48,6 +51,9 @@ void Builder::add_output(const std::string& name, const Operand& operand) {
 std::vector<Operand> Builder::add_layer(const std::string& kind, Operation operation,
                                         const std::vector<Operand>& operands, const std::vector<Shape>& shapes,
                                         const Format& format) {
+  if (draft_.layers.size() >= kMaxLayers) {
+    throw WorkLimit::Exceeded(concatenate("it is past the limit of ", kMaxLayers, " layers"));
+  }
   Layer layer{.kind = kind, .operation = std::move(operation)};
   for (const Operand& operand : operands) layer.inputs.push_back(value_of(operand));
   std::vector<Operand> results;
@@ -71,6 +77,12 @@ void Builder::finish_node(const std::string& name, std::vector<Operand>& results
   }
   first_unnamed_layer_ = draft_.layers.size();
   first_new_value_ = static_cast<ValueId>(draft_.values.size());
+}
+
+void Builder::keep_conversions_separate() {
+  for (Layer& layer : std::span(draft_.layers).subspan(first_unnamed_layer_)) {
+    if (std::holds_alternative<op::Convert>(layer.operation)) layer.kind = kSeparateConversionKind;
+  }
 }
 
 void Builder::round_to_type(Operand& result) {

@@ -22,6 +22,9 @@ class Builder {
   /// 16-bit float results get their format.
   void finish_node(const std::string& name, std::vector<Operand>& results);
 
+  /// Keeps simplification from fusing the Convert layers of the current node.
+  void keep_conversions_separate();
+
   /// What a Convert layer made `x` from; `x` itself if none did.
   Operand before_rounding(const Operand& x);
 

@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/graph/error.h"
+#include "engine/onnx/compose/work_limit.h"
 
 namespace layerscope::onnx_import {
 namespace {
+
+/// A multiplication and addition in a matrix product costs far less than making a number does.
+constexpr int64_t kProductsPerNumber = 64;
 
 int64_t integer_power(uint64_t base, int64_t exponent) {
   if (exponent < 0) refuse("an integer has a negative exponent");
@@ -93,7 +96,7 @@ class Folder {
   using Values = std::vector<T>;
 
   Folder(const std::vector<Operand>& constants, const Shape& shape)
-      : constants_(constants), shape_(shape), count_(checked_constant_size(shape)) {}
+      : constants_(constants), shape_(shape), count_(reserve_constant(shape)) {}
 
   std::optional<Numbers> operator()(const op::Remap& remap) const {
     return remapped(values(0), constants_[0].shape, remap, count_);
@@ -153,6 +156,7 @@ class Folder {
     const int64_t depth = constants_[0].shape.back();
     const int64_t columns = shape_.back();
     const int64_t rows = shape_[shape_.size() - 2];
+    WorkLimit::spend(count_ * depth / kProductsPerNumber);
     const Values left = expanded(0, matrices(rows, depth));
     const Values right = expanded(1, matrices(depth, columns));
     Values result(count_);
@@ -173,13 +177,14 @@ class Folder {
 
  private:
   Values values(size_t index) const {
+    WorkLimit::spend(constants_[index].size());
     return std::visit([](const auto& all) { return Values(all.begin(), all.end()); }, *constants_[index].numbers);
   }
 
   Values expanded(size_t index, const Shape& to) const {
     const Shape from = with_rank(constants_[index].shape, to.size());
     if (from == to) return values(index);
-    return remapped(values(index), from, broadcasting_remap(from, to), checked_constant_size(to));
+    return remapped(values(index), from, broadcasting_remap(from, to), reserve_constant(to));
   }
 
   Shape matrices(int64_t rows, int64_t columns) const {
@@ -215,11 +220,17 @@ std::optional<Numbers> fold(const Operation& operation, const std::vector<Operan
 }
 
 op::Remap broadcasting_remap(const Shape& from, const Shape& to) {
+  reserve_indices(to);
   op::Remap remap = op::Remap::identity(from);
   for (size_t axis = 0; axis < to.size(); ++axis) {
     if (from[axis] != to[axis]) remap.axes[axis].indices.assign(to[axis], 0);
   }
   return remap;
+}
+
+void reserve_indices(const Shape& shape) {
+  check_rank(shape.size());
+  for (const int64_t size : shape) WorkLimit::spend(std::clamp<int64_t>(size, 0, kMaxElements));
 }
 
 Shape with_rank(Shape shape, size_t rank) {

@@ -13,6 +13,9 @@ std::optional<Numbers> fold(const Operation& operation, const std::vector<Operan
 /// The movement that broadcasts `from`, which must have the same rank, to `to`.
 op::Remap broadcasting_remap(const Shape& from, const Shape& to);
 
+/// Counts the index tables of a Remap of this shape against the WorkLimit, before they are made.
+void reserve_indices(const Shape& shape);
+
 /// The shape with ones in front, up to the rank.
 Shape with_rank(Shape shape, size_t rank);
 

@@ -26,6 +26,7 @@ int64_t common_run(const Integers& flat_positions, int64_t size) {
 }  // namespace
 
 Operand reshape(const Operand& x, const Shape& shape) {
+  check_rank(shape.size());
   return shape == x.shape ? x : apply_one("reshape", op::Reshape{shape}, {x});
 }
 
@@ -48,6 +49,7 @@ Operand transpose(const Operand& x, const Integers& order) {
   if (!std::ranges::is_permutation(order, unmoved)) {
     refuse("the order ", to_string(order), " does not name each axis of ", to_string(x.shape), " once");
   }
+  reserve_indices(x.shape);
   return apply_one("transpose", op::Remap::transpose(x.shape, {order.begin(), order.end()}), {x});
 }
 
@@ -65,6 +67,7 @@ Operand move_axis(const Operand& x, int64_t from, int64_t to) {
 }
 
 Operand pick(const std::string& kind, const Operand& x, const Picks& picks, float fill) {
+  reserve_indices(x.shape);
   op::Remap remap = op::Remap::identity(x.shape);
   remap.fill = fill;
   bool moves = false;
@@ -87,6 +90,7 @@ Operand pick_flat(const std::string& kind, const Operand& x, const Integers& fla
 }
 
 Operand expand(const Operand& x, const Shape& shape) {
+  check_rank(shape.size());
   const Shape target = broadcast(x.shape, shape);
   if (element_count(target) == x.size()) return reshape(x, target);
   const Operand source = reshape(x, with_rank(x.shape, target.size()));

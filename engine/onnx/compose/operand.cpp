@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/graph/error.h"
+#include "engine/onnx/compose/work_limit.h"
 
 namespace layerscope::onnx_import {
 namespace {
@@ -30,10 +30,12 @@ int64_t Operand::size_of_axes(int first, int end) const {
 int Operand::axis(int64_t index) const { return normal_axis(index, rank()); }
 
 Reals Operand::reals() const {
+  WorkLimit::spend(size());
   return std::visit([](const auto& values) { return Reals(values.begin(), values.end()); }, *numbers);
 }
 
 Integers Operand::integers() const {
+  WorkLimit::spend(size());
   if (const auto* exact = std::get_if<Integers>(numbers.get())) return *exact;
   Integers result(size());
   std::ranges::transform(std::get<Reals>(*numbers), result.begin(), truncate_saturated);
@@ -93,12 +95,23 @@ int normal_axis(int64_t index, int64_t rank) {
 }
 
 Integers sequence(int64_t count, int64_t first, int64_t step) {
-  Integers result(checked_constant_size({count}));
+  Integers result(reserve_constant({count}));
   for (int64_t index = 0; index < count; ++index) result[index] = first + index * step;
   return result;
 }
 
+void check_rank(size_t rank) {
+  if (rank > kMaxRank) refuse("a tensor of ", rank, " axes is past the limit of ", kMaxRank);
+}
+
+int64_t reserve_constant(const Shape& shape) {
+  const int64_t count = checked_constant_size(shape);
+  WorkLimit::spend(count);
+  return count;
+}
+
 int64_t checked_constant_size(const Shape& shape) {
+  check_rank(shape.size());
   const int64_t count = element_count(shape);
   if (count > kMaxConstantElements) {
     refuse("a constant of shape ", to_string(shape), " is past the limit of ", kMaxConstantElements, " elements");

@@ -65,7 +65,12 @@ int normal_axis(int64_t index, int64_t rank);
 /// `count` numbers from `first` on.
 Integers sequence(int64_t count, int64_t first = 0, int64_t step = 1);
 
-/// The element count of a constant that is about to be made. Refuses one past the limit.
+void check_rank(size_t rank);
+
+/// The element count of a constant. Refuses one past the limit.
 int64_t checked_constant_size(const Shape& shape);
+
+/// The same for a constant that is about to be computed, which counts against the WorkLimit.
+int64_t reserve_constant(const Shape& shape);
 
 }  // namespace layerscope::onnx_import

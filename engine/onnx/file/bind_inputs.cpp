@@ -22,6 +22,9 @@ bool declares_shape(const onnx::ValueInfoProto& port) { return port.type().tenso
 
 /// Exporters write a free dimension as a name, as nothing, as −1 or as 0.
 Shape declared_shape(const onnx::ValueInfoProto& port) {
+  if (const int rank = dimensions_of(port).size(); rank > kMaxRank) {
+    refuse("its input \"", port.name(), "\" has ", rank, " axes, past the limit of ", kMaxRank);
+  }
   Shape shape;
   for (const auto& dimension : dimensions_of(port)) {
     shape.push_back(dimension.dim_value() > 0 ? dimension.dim_value() : kFree);

@@ -5,10 +5,13 @@
 #include <unordered_map>
 
 #include "engine/onnx/compose/builder.h"
+#include "engine/onnx/compose/work_limit.h"
 #include "engine/onnx/file/damaged_file.h"
+#include "engine/onnx/file/parse_model.h"
 #include "engine/onnx/file/node_order.h"
 #include "engine/onnx/file/read_tensor.h"
 #include "engine/onnx/lower/operators.h"
+#include "engine/onnx/metadata.h"
 
 namespace layerscope::onnx_import {
 namespace {
@@ -16,7 +19,7 @@ namespace {
 constexpr int64_t kOldestOpset = 7;
 constexpr int64_t kNewestKnownOpset = 26;
 constexpr int kMaxNesting = 32;
-constexpr int64_t kMaxNodes = 1'000'000;
+constexpr size_t kMostListedNames = 20;
 
 using AttributeProtos = std::map<std::string, const onnx::AttributeProto*>;
 
@@ -85,6 +88,9 @@ class Translator {
 
   MaybeOperands run_nodes(const NodeList& nodes, const std::vector<std::string>& outputs, Scope& scope) {
     if (scope.depth > kMaxNesting) throw DamagedFile("its graphs nest past the limit of ", kMaxNesting, " levels");
+    // Functions that call functions multiply their nodes.
+    node_count_ += nodes.size();
+    if (node_count_ > kMaxNodes) throw DamagedFile("it is past the limit of ", kMaxNodes, " nodes");
     const NodeOrder order = order_nodes(nodes, outputs);
     for (const int index : order.nodes) {
       const onnx::NodeProto& node = nodes[index];
@@ -100,7 +106,6 @@ class Translator {
 
   /// A refusal is listed, and the walk goes on to find the others.
   MaybeOperands try_node(const onnx::NodeProto& proto, const std::string& name, const NodeOrder& order, Scope& scope) {
-    if (++node_count_ > kMaxNodes) throw DamagedFile("it is past the limit of ", kMaxNodes, " nodes");
     const std::string type = operator_name(proto.domain(), proto.op_type());
     try {
       if (type == "If") return run_branch(proto, name, scope);
@@ -109,6 +114,8 @@ class Translator {
       if (functions_.count(type) > 1) refuse("overloaded functions are not supported");
       return call(*functions_.find(type)->second, proto, name, scope);
     } catch (const DamagedFile&) {
+      throw;
+    } catch (const WorkLimit::Exceeded&) {
       throw;
     } catch (const Error& error) {
       unsupported_[{type, error.what()}].push_back(name);
@@ -131,6 +138,7 @@ class Translator {
     for (size_t index = results.size(); index < node.used_outputs.size(); ++index) {
       if (node.used_outputs[index]) refuse("its output ", index + 1, " is not supported");
     }
+    if (proto.doc_string() == onnx_metadata::kSeparateConversion) builder_.keep_conversions_separate();
     builder_.finish_node(name, results);
     return {results.begin(), results.end()};
   }
@@ -201,7 +209,7 @@ class Translator {
   }
 
   /// Some writers leave out a single value that is 0 or empty, so the declared type counts too.
-  Attribute read_attribute(const onnx::AttributeProto& proto) const {
+  Attribute read_attribute(const onnx::AttributeProto& proto) {
     Attribute attribute{{proto.ints().begin(), proto.ints().end()},
                         {proto.floats().begin(), proto.floats().end()},
                         {proto.strings().begin(), proto.strings().end()}};
@@ -209,8 +217,15 @@ class Translator {
     if (proto.has_f() || proto.type() == onnx::AttributeProto::FLOAT) attribute.reals = {proto.f()};
     if (proto.has_s() || proto.type() == onnx::AttributeProto::STRING) attribute.strings = {proto.s()};
     if (attribute.reals.empty()) attribute.reals.assign(attribute.integers.begin(), attribute.integers.end());
-    if (proto.has_t()) attribute.tensor = read_tensor(proto.t(), path_);
+    if (proto.has_t()) attribute.tensor = read_stored(proto.t());
     return attribute;
+  }
+
+  Operand read_stored(const onnx::TensorProto& tensor) {
+    Operand constant = read_tensor(tensor, path_);
+    if (tensors_read_.insert(&tensor).second) work_limit_.allow_for_stored(constant.size());
+    WorkLimit::spend(constant.size());
+    return constant;
   }
 
   /// Stored tensors are decoded for each use and not kept, so weights are in memory only where layers hold them.
@@ -219,7 +234,7 @@ class Translator {
     if (scope.tensors.contains(name)) {
       operand = scope.tensors.at(name);
     } else if (scope.stored.contains(name)) {
-      operand = read_tensor(*scope.stored.at(name), path_);
+      operand = read_stored(*scope.stored.at(name));
     } else if (scope.outer != nullptr) {
       operand = find(name, *scope.outer);
     } else {
@@ -233,7 +248,10 @@ class Translator {
     std::string message = "these nodes cannot run:";
     for (const auto& [problem, names] : unsupported_) {
       message += "\n  " + problem.first;
-      for (const std::string& name : names) message += concatenate(&name == names.data() ? " \"" : ", \"", name, '"');
+      for (size_t index = 0; index < std::min(names.size(), kMostListedNames); ++index) {
+        message += concatenate(index == 0 ? " \"" : ", \"", names[index], '"');
+      }
+      if (names.size() > kMostListedNames) message += concatenate(" and ", names.size() - kMostListedNames, " more");
       message += ": " + problem.second;
     }
     return message;
@@ -244,6 +262,8 @@ class Translator {
   int64_t opset_;
   std::multimap<std::string, const onnx::FunctionProto*> functions_;
   Builder builder_;
+  WorkLimit work_limit_;
+  std::unordered_set<const onnx::TensorProto*> tensors_read_;
   int64_t node_count_ = 0;
   /// Node names, by operator and reason.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> unsupported_;

@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "engine/graph/error.h"
+#include "engine/onnx/compose/apply.h"
 #include "engine/onnx/compose/arithmetic.h"
+#include "engine/onnx/compose/fold.h"
 #include "engine/onnx/compose/movement.h"
 #include "engine/onnx/lower/operators.h"
 
@@ -66,9 +68,23 @@ Operand lower_non_zero(const Node& node) {
   return integer_constant({x.rank(), std::ssize(values) - std::ranges::count(values, 0.0F)}, std::move(coordinates));
 }
 
+/// A product with a triangle of ones.
+Operand computed_cumulative_sum(const Node& node, int axis) {
+  const Operand& x = node.input(0);
+  const Operand terms = positions({x.shape[axis], 1});
+  const Operand sums = positions({x.shape[axis]});
+  const Combination precedes = node.flag("exclusive") ? Combination::Less : Combination::LessOrEqual;
+  const Operand counts = node.flag("reverse") ? combine(precedes, sums, terms) : combine(precedes, terms, sums);
+  const Operand rows = swap_axes(x, axis, -1);
+  const Operand product =
+      apply_one("cumulative sum", op::MatMul{}, {reshape(rows, with_rank(rows.shape, 2)), cast(counts, x.type)});
+  return swap_axes(reshape(product, rows.shape), axis, -1);
+}
+
 Operand lower_cumulative_sum(const Node& node) {
-  const Operand& x = node.constant(0, "input");
+  const Operand& x = node.input(0);
   const int axis = x.axis(node.single(1, "axis").integers()[0]);
+  if (!x.is_constant()) return computed_cumulative_sum(node, axis);
   const int64_t length = x.shape[axis];
   const int64_t stride = x.size_of_axes(axis + 1, x.rank());
   const Picks order{{axis, node.flag("reverse") ? sequence(length, length - 1, -1) : sequence(length)}};

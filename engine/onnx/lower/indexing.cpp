@@ -119,7 +119,7 @@ Addressed address_slices(const Node& node) {
   }
   Addressed result{.shape = {indices.shape.begin(), indices.shape.end() - 1}};
   result.shape.insert(result.shape.end(), x.shape.begin() + batch_axes + depth, x.shape.end());
-  result.flat_positions.reserve(checked_constant_size(result.shape));
+  result.flat_positions.reserve(reserve_constant(result.shape));
 
   const Integers coordinates = indices.integers();
   const int64_t run = x.size_of_axes(static_cast<int>(batch_axes + depth), x.rank());
@@ -135,17 +135,25 @@ Addressed address_slices(const Node& node) {
   return result;
 }
 
-/// For GatherElements and ScatterElements: each index replaces one coordinate of its own position.
-Addressed address_elements(const Node& node) {
+/// For GatherElements and ScatterElements, each index replaces one coordinate of its own position. This gives the
+/// row-major positions for indices of 0.
+Operand first_elements(const Node& node) {
   const Operand& x = node.input(0);
-  const Operand& indices = node.constant(1, "indices");
+  const Operand& indices = node.input(1);
   if (indices.rank() != x.rank()) refuse("its indices and its data differ in rank");
   const int axis = x.axis(node.integer("axis", 0));
   Picks corner;
   for (int each = 0; each < x.rank(); ++each) {
     corner.emplace_back(each, sequence(indices.shape[each], 0, each == axis ? 0 : 1));
   }
-  Addressed result{pick("corner", positions(x.shape), corner).integers(), indices.shape};
+  return pick("corner", positions(x.shape), corner);
+}
+
+Addressed address_elements(const Node& node) {
+  const Operand& x = node.input(0);
+  const Operand& indices = node.constant(1, "indices");
+  const int axis = x.axis(node.integer("axis", 0));
+  Addressed result{first_elements(node).integers(), indices.shape};
   const Integers chosen = indices.integers();
   const int64_t stride = x.size_of_axes(axis + 1, x.rank());
   for (size_t index = 0; index < chosen.size(); ++index) {
@@ -159,6 +167,17 @@ Lowering gathering(Addressed (*address)(const Node&)) {
     const Addressed sources = address(node);
     return pick_flat("gather", node.input(0), sources.flat_positions, sources.shape);
   };
+}
+
+Results lower_gather_elements(const Node& node) {
+  const Operand& x = node.input(0);
+  const Operand& indices = node.input(1);
+  if (indices.is_constant()) return gathering(address_elements)(node);
+  const int axis = x.axis(node.integer("axis", 0));
+  const Operand wraps = combine(Combination::Less, indices, scalar(0));
+  const Operand steps = indices + scaled(wraps, static_cast<float>(x.shape[axis]));
+  const auto stride = static_cast<float>(x.size_of_axes(axis + 1, x.rank()));
+  return gather(flatten(x), scaled(steps, stride) + first_elements(node), 0);
 }
 
 /// A scatter to constant places is a gather from the data and the updates together.
@@ -176,6 +195,32 @@ Lowering scattering(Addressed (*address)(const Node&)) {
   };
 }
 
+Operand lower_reverse_sequence(const Node& node) {
+  const Operand& x = node.input(0);
+  const int axis = x.axis(node.integer("time_axis", 0));
+  const int64_t steps = x.shape[axis];
+  if (!node.constant(1, "sequence lengths").is_all(static_cast<float>(steps))) {
+    refuse("sequences shorter than the input are not supported");
+  }
+  return pick("reverse", x, {{axis, sequence(steps, steps - 1, -1)}});
+}
+
+Operand lower_one_hot(const Node& node) {
+  const Operand& indices = node.input(0);
+  const int64_t depth = node.single(1, "depth").integers()[0];
+  const Operand& values = node.input(2);
+  if (values.shape != Shape{2}) refuse("it needs two values, not ", values.size());
+  const int axis = normal_axis(node.integer("axis", -1), indices.rank() + 1);
+  Shape shape = indices.shape;
+  shape.insert(shape.begin() + axis, 1);
+  const Operand chosen = reshape(cast(indices, ElementType::Int64), shape);
+  const auto equals_from = [&](int64_t first) {
+    return combine(Combination::Equal, chosen, along_axis(integer_list(sequence(depth, first)), axis, chosen.rank()));
+  };
+  const Operand forwards = equals_from(0);
+  return gather(values, combine(Combination::Or, forwards, equals_from(-depth)), 0);
+}
+
 Operand lower_gather(const Node& node) {
   return gather(node.input(0), node.input(1), node.input(0).axis(node.integer("axis", 0)));
 }
@@ -185,9 +230,11 @@ Operand lower_gather(const Node& node) {
 Operators indexing_operators() {
   return {
       {"Gather", lower_gather},
-      {"GatherElements", gathering(address_elements)},
+      {"GatherElements", lower_gather_elements},
       {"GatherND", gathering(address_slices)},
+      {"OneHot", lower_one_hot},
       {"Pad", lower_pad},
+      {"ReverseSequence", lower_reverse_sequence},
       {"Scatter", scattering(address_elements)},
       {"ScatterElements", scattering(address_elements)},
       {"ScatterND", scattering(address_slices)},

@@ -38,6 +38,7 @@ Operand lower_squeeze(const Node& node) {
 Operand lower_unsqueeze(const Node& node) {
   Shape shape = node.input(0).shape;
   Integers axes = node.integers("axes", 1);
+  check_rank(shape.size() + axes.size());
   for (int64_t& axis : axes) axis = normal_axis(axis, std::ssize(shape) + std::ssize(axes));
   std::ranges::sort(axes);
   if (std::ranges::adjacent_find(axes) != axes.end()) refuse("it names an axis twice");

@@ -14,7 +14,7 @@ namespace {
 /// x · scale + shift, where both have one entry for each channel.
 Operand per_channel_affine(const std::string& kind, const Operand& x, const Operand& scale, const Operand& shift) {
   const int axis = x.rank() > 1 ? 1 : 0;
-  if (scale.is_constant() && shift.is_constant()) {
+  if (scale.is_constant() && shift.is_constant() && !x.is_constant()) {
     return apply_one(kind, op::ScaleShift{axis, scale.reals(), shift.reals()}, {x});
   }
   const Operand product = x * along_axis(scale, axis, x.rank());
@@ -23,15 +23,37 @@ Operand per_channel_affine(const std::string& kind, const Operand& x, const Oper
 
 float epsilon_of(const Node& node) { return node.real("epsilon", 1e-5F); }
 
+Operand root_mean_square(const Operand& x, const Integers& axes, float epsilon) {
+  return activate(reduce(x * x, Reduction::Mean, axes) + scalar(epsilon), Function::Sqrt);
+}
+
+/// A norm without its gain, in steps that fold where `x` is constant.
+Operand standardized(const Operand& x, const Integers& axes, float epsilon) {
+  const Operand centred = x - reduce(x, Reduction::Mean, axes);
+  return centred / root_mean_square(centred, axes, epsilon);
+}
+
+/// Training mode is how exporters write the standardising of weights.
+Operand normalize_by_batch(const Node& node) {
+  const Operand& x = node.input(0);
+  Integers axes = sequence(x.rank());
+  axes.erase(axes.begin() + x.axis(1));
+  return per_channel_affine("scale", standardized(x, axes, epsilon_of(node)), node.input(1), node.input(2));
+}
+
 Operand lower_batch_norm(const Node& node) {
-  if (node.flag("training_mode") || node.uses_output(1)) {
-    refuse("training mode is not supported; export the model for inference");
-  }
+  if (node.flag("training_mode") || node.used_outputs.size() > 1) return normalize_by_batch(node);
   const auto parameter = [&](size_t index) { return cast(node.input(index), ElementType::Float32); };
   const Operand scale = parameter(1) / activate(parameter(4) + scalar(epsilon_of(node)), Function::Sqrt);
   const Operand shift = parameter(2) - parameter(3) * scale;
   if (!node.flag("spatial", true) && scale.rank() > 1) return node.input(0) * scale + shift;
   return per_channel_affine("batch norm", node.input(0), scale, shift);
+}
+
+Operand lower_image_scaler(const Node& node) {
+  const Reals shifts = node.has("bias") ? node.attributes.at("bias").reals : Reals{0};
+  const op::ScaleShift affine{1, Reals(shifts.size(), node.real("scale", 1)), shifts};
+  return apply_one("scale and shift", affine, {node.input(0)});
 }
 
 Operand lower_instance_norm(const Node& node) {
@@ -60,14 +82,11 @@ Integers axes_from(const Node& node) {
   return sequence(node.input(0).rank() - first, first);
 }
 
-Operand root_mean_square(const Operand& x, const Integers& axes, float epsilon) {
-  return activate(reduce(x * x, Reduction::Mean, axes) + scalar(epsilon), Function::Sqrt);
-}
-
 Operand normalize_layer(const Node& node, int first_axis) {
   const Operand& x = node.input(0);
   const Operand& gain = node.input(1);
   const Operand bias = node.has(2) ? node.input(2) : scalar(0);
+  if (x.is_constant()) return standardized(x, axes_from(node), epsilon_of(node)) * gain + bias;
   op::LayerNorm norm{first_axis, x.rank() - 1, epsilon_of(node)};
   const Shape normalized = with_rank({x.shape.begin() + first_axis, x.shape.end()}, x.rank());
   const auto fits = [&](const Operand& y) { return y.is_constant() && broadcast(y.shape, normalized) == normalized; };
@@ -145,6 +164,7 @@ Operators normalization_operators() {
       {"BatchNormalization", lower_batch_norm},
       {"GroupNormalization", lower_group_norm},
       {"Hardmax", lower_hardmax},
+      {"ImageScaler", lower_image_scaler},
       {"InstanceNormalization", lower_instance_norm},
       {"LRN", lower_lrn},
       {"LayerNormalization", lower_layer_norm},

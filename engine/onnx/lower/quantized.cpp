@@ -3,6 +3,7 @@
 
 #include "engine/graph/error.h"
 #include "engine/onnx/compose/arithmetic.h"
+#include "engine/onnx/compose/builder.h"
 #include "engine/onnx/compose/movement.h"
 #include "engine/onnx/compose/quantization.h"
 #include "engine/onnx/lower/operators.h"
@@ -121,6 +122,23 @@ Lowering on_centred_codes(const std::string& name, int64_t left_axis, int64_t ri
   };
 }
 
+/// ONNX Runtime would also round the input and the state, to a range that it finds at each step.
+Results lower_dynamic_lstm(const Node& node) {
+  Node real = node;
+  real.inputs.resize(8);
+  for (const size_t index : {1, 2}) {
+    const Operand& codes = node.constant(index, "weights");
+    if (codes.rank() != 3) refuse("weights of shape ", to_string(codes.shape), " are no matrices");
+    const auto parameter = [&](size_t first) {
+      const Operand& list = node.constant(first + 2 * (index - 1), "scales and zero points");
+      return reshape(list, {codes.shape[0], 1, list.size() / std::max<int64_t>(codes.shape[0], 1)});
+    };
+    real.inputs[index] = swap_axes(dequantize(codes, {parameter(8), parameter(9)}), 1, 2);
+  }
+  node.input(1).builder->note("Dynamically quantised LSTMs keep their weights, but leave inputs and states in fp32.");
+  return operators().at("LSTM")(real);
+}
+
 Lowering qlinear_unary(const std::string& name) {
   return [name](const Node& node) {
     const bool channels_last = node.flag("channels_last");
@@ -161,6 +179,7 @@ Operators quantized_operators() {
       {"QLinearMatMul", lower_qlinear_matmul},
       {"QuantizeLinear", lower_quantize},
       {"com.microsoft.DequantizeLinear", lower_dequantize},
+      {"com.microsoft.DynamicQuantizeLSTM", lower_dynamic_lstm},
       {"com.microsoft.QGemm", lower_qgemm},
       {"com.microsoft.QLinearAdd", qlinear_binary("Add")},
       {"com.microsoft.QLinearAveragePool", qlinear_unary("AveragePool")},

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "engine/graph/error.h"
 #include "engine/onnx/compose/arithmetic.h"
 #include "engine/onnx/compose/movement.h"
 #include "engine/onnx/lower/operators.h"
@@ -58,6 +59,31 @@ Lowering position_of(Reduction kind) {
   };
 }
 
+/// Finds the best element, puts it out of the running and starts again, which takes four layers each time.
+Results lower_top_k(const Node& node) {
+  constexpr int64_t kMostChosen = 1000;
+  constexpr float kFinite = std::numeric_limits<float>::max();
+  const Operand& x = node.input(0);
+  const int axis = x.axis(node.integer("axis", -1));
+  const Integers count = node.integers("k", 1);
+  if (count.size() != 1 || count[0] < 1 || count[0] > std::min(x.shape[axis], kMostChosen)) {
+    refuse("k must be from 1 to ", std::min(x.shape[axis], kMostChosen));
+  }
+  const Operand places = along_axis(integer_list(sequence(x.shape[axis])), axis, x.rank());
+  const Operand real = cast(x, ElementType::Float32);
+  Operand left = clamp(node.flag("largest", true) ? real : scaled(real, -1), -kFinite, kFinite);
+  std::vector<Operand> chosen{reduce(left, Reduction::ArgMax, {axis})};
+  while (std::ssize(chosen) < count[0]) {
+    // The logarithm of "not chosen" is 0 or −∞.
+    const Operand is_left = activate(combine(Combination::Equal, chosen.back(), places), Function::Not);
+    left = left + activate(is_left, Function::Log);
+    chosen.push_back(reduce(left, Reduction::ArgMax, {axis}));
+  }
+  const Operand indices = concat(std::move(chosen), axis);
+  const Node gathering{node.opset, {x, indices}, {{"axis", {.integers = {axis}}}}};
+  return std::vector{operators().at("GatherElements")(gathering).operands[0], indices};
+}
+
 Lowering global_pool(Reduction kind) {
   return [kind](const Node& node) { return reduce(node.input(0), kind, spatial_axes(node.input(0))); };
 }
@@ -80,6 +106,7 @@ Operators reduction_operators() {
       {"ReduceProd", reduction(plain(Reduction::Product))},
       {"ReduceSum", reduction(plain(Reduction::Sum))},
       {"ReduceSumSquare", reduction(sum_of_squares)},
+      {"TopK", lower_top_k},
   };
 }
 

@@ -112,7 +112,7 @@ Operand filter_matrix(const Node& node, const ResizedAxis& axis, bool cubic) {
   const double coefficient = node.real("cubic_coeff_a", -0.75F);
   const bool exclude_outside = node.flag("exclude_outside");
   const Reals centres = source_positions(node, axis);
-  Reals matrix(checked_constant_size({axis.output, axis.input}));
+  Reals matrix(reserve_constant({axis.output, axis.input}));
   for (int64_t output = 0; output < axis.output; ++output) {
     const std::span<float> row = std::span(matrix).subspan(output * axis.input, axis.input);
     const double centre = centres[output];
@@ -150,7 +150,12 @@ Operand lower_resize(const Node& node) {
   const std::string mode = node.text("mode", "nearest");
   if (mode == "nearest") return resize_nearest(node, axes);
   if (mode != "linear" && mode != "bilinear" && mode != "cubic") refuse("the mode ", mode, " is not supported");
-  if (is_integer(x.type)) refuse("interpolating ", traits_of(x.type).name, " tensors is not supported");
+  // ONNX Runtime, whose quantiser writes such nodes, rounds towards zero.
+  if (is_integer(x.type)) {
+    Node real = node;
+    real.inputs[0] = cast(x, ElementType::Float32);
+    return cast(lower_resize(real), x.type);
+  }
   const bool is_spatial = x.rank() >= 3 && x.rank() <= 5 && axes[0].scale == 1 && axes[1].scale == 1;
   if (mode != "cubic" && is_spatial && !node.flag("antialias") && !x.is_constant()) {
     return resize_spatial_linear(node, axes);
