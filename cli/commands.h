@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/export/export_onnx.h"
 #include "engine/workflow/profile.h"
 
 namespace layerscope::cli {
@@ -32,6 +33,7 @@ struct Call {
   std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run; recipes for compare
   std::string folder;
   std::string out;
+  std::optional<OnnxDialect> dialect;
   int top = 5;
   size_t worst_layers = 10;
   TuneCall tune;
@@ -56,6 +58,7 @@ Output compare_command(const Call& call, const Progress& progress);
 Output diagnose_command(const Call& call, const Progress& progress);
 Output tune_command(const Call& call, const Progress& progress);
 Output evaluate_command(const Call& call, const Progress& progress);
+Output export_command(const Call& call, const Progress& progress);
 Output profile_command(const Call& call, const Progress& progress);
 Output plugins_command(const Call& call, const Progress& progress);
 Output report_command(const Call& call, const Progress& progress);

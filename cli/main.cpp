@@ -30,6 +30,7 @@ class Grammar {
     add_profile();
     add_report();
     add_simulate();
+    add_export();
     for (CLI::App* command : app_.get_subcommands({})) add_model_options(*command, call_.model);
     add_plain_command("plugins", "Lists the plugins that loaded, and why any did not", plugins_command);
   }
@@ -158,6 +159,13 @@ class Grammar {
     command->add_flag("--stepped", options.stepped, "Also moves real values through the cores, cycle by cycle")
         ->excludes(
             add_list("--sweep", options.sweeps, "KEY=A,B,...", "Tries each value; several give every combination"));
+  }
+
+  void add_export() {
+    CLI::App* command = add_command("export", "Writes the model at its precisions as ONNX or QONNX", export_command);
+    command->add_option("--out", call_.out, "Ends in .onnx")->type_name("FILE")->required();
+    command->add_flag_callback(
+        "--qonnx", [this] { call_.dialect = OnnxDialect::Qonnx; }, "Writes QONNX even where standard ONNX would do");
   }
 
   void add_profile_options(CLI::App& command) {

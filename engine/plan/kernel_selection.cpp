@@ -1,6 +1,7 @@
 #include "engine/plan/kernel_selection.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -23,7 +24,27 @@ bool is_pure_transpose(const ls_remap& remap, const StoredTensor& from, const St
   return true;
 }
 
+/// Whether the output's scales are the input's times the layer's, so that every code stays as it is.
+bool keeps_codes(const ls_scale_shift& affine, const StoredTensor& from, const StoredTensor& to) {
+  const Format& in = from.format;
+  const Format& out = to.format;
+  if (in.encoding != Encoding::Integer || out.encoding != Encoding::Integer || in.lowest != out.lowest ||
+      in.highest != out.highest || from.layout != to.layout || affine.activation.kind != LS_IDENTITY) {
+    return false;
+  }
+  if (affine.count != std::ssize(in.scales) || affine.axis != in.axis || (out.per_channel() && out.axis != in.axis)) {
+    return false;
+  }
+  for (size_t channel = 0; channel < std::max(in.scales.size(), out.scales.size()); ++channel) {
+    const size_t entry = in.per_channel() ? channel : 0;
+    const float gain = in.scale(channel) * affine.scale[entry] / out.scale(channel);
+    if (std::abs(gain - 1) > 1e-6F || affine.shift[entry] != 0 || in.zero(channel) != out.zero(channel)) return false;
+  }
+  return true;
+}
+
 bool is_same_memory(const ls_layer& layer, const StoredTensor& from, const StoredTensor& to) {
+  if (layer.operation == LS_SCALE_SHIFT) return keeps_codes(layer.as.scale_shift, from, to);
   if (layer.operation == LS_RESHAPE || layer.operation == LS_CONVERT) return shares_memory_when_reshaped(from, to);
   return layer.operation == LS_REMAP && is_pure_transpose(layer.as.remap, from, to) &&
          shares_memory_when_transposed(from, to, layer.as.remap.source);

@@ -29,12 +29,12 @@ ls_weights describe(const PackedWeights& packed, const Tensor& tensor) {
           packed.zeros.empty() ? nullptr : packed.zeros.data()};
 }
 
-/// The real numbers that fitted codes stand for.
-std::vector<float> real_weights(const ProductOperands& operands) {
+/// The real numbers that codes stand for, which may have taken in a scale for each input channel.
+std::vector<float> real_weights(const ProductOperands& operands, const PackedWeights& packed,
+                                const std::vector<float>& channel_scales = {}) {
   const Tensor& tensor = *operands.weights.tensor;
-  const auto& [grid, packed] = *operands.fitted;
   const ls_weights weights = describe(packed, tensor);
-  const std::vector<float> input_scales = for_each_column(tensor, operands.groups, grid.input_scales, 1);
+  const std::vector<float> input_scales = for_each_column(tensor, operands.groups, channel_scales, 1);
   std::vector<float> values(tensor.values.size());
   std::vector<int32_t> codes(weights.columns);
   for (int64_t row = 0; row < weights.rows; ++row) {
@@ -74,19 +74,29 @@ ls_product float_product(const ProductOperands& operands, LoweredOperation& owne
   const int64_t rows = tensor.shape[0];
   ls_weights weights{LS_WEIGHTS_F32, 32, rows, std::ssize(tensor.values) / rows, tensor.values.data()};
   std::vector<float> offsets = operands.bias.empty() ? std::vector<float>(rows) : operands.bias;
+  const PackedWeights* codes = nullptr;
   if (type.kind == NumberType::Kind::BFloat16) {
     const auto round = [](float value) { return kit::float_to_bf16(value); };
     weights = {LS_WEIGHTS_BF16, 16, rows, weights.columns, keep_rounded(tensor.values, round, owner)};
   } else if (type.kind == NumberType::Kind::Float16) {
     weights = {LS_WEIGHTS_F16, 16, rows, weights.columns, keep_rounded(tensor.values, kit::float_to_f16, owner)};
   } else if (float_product_is_fitted(operands)) {
-    weights.data = owner.keep(real_weights(operands)).data();
+    const FittedWeights& fitted = *owner.keep(operands.fitted);
+    weights.data = owner.keep(real_weights(operands, fitted.packed, fitted.grid.input_scales)).data();
+    if (fitted.grid.input_scales.empty()) codes = &fitted.packed;
     std::ranges::transform(offsets, operands.fitted->packed.mean_errors, offsets.begin(), std::plus());
-  } else if (type.is_integer() && !keeps_given_codes(operands)) {
+  } else if (keeps_given_codes(operands)) {
+    codes = &owner.keep(pack_given_weights(operands.weights));
+  } else if (type.has_codes()) {
+    codes = &owner.keep(round_weights(tensor, operands.groups, grid_of(tensor, operands.precision, Format()), {}));
+    weights.data = owner.keep(real_weights(operands, *codes)).data();
+  } else if (type.is_integer()) {
     weights.data = owner.keep(snap_weights(tensor, grid_of(tensor, operands.precision, Format()))).data();
   }
   const int bits = keeps_given_codes(operands) ? operands.weights.given_format.bits : type.bits;
   owner.weight_bytes += stored_bytes(operands, bits, type.is_integer());
+  owner.products.push_back(codes != nullptr ? ProductTerms{describe(*codes, tensor), codes->scales, offsets}
+                                            : ProductTerms{weights, {}, offsets});
   return {.weights = weights, .offset = owner.keep(std::move(offsets)).data()};
 }
 
@@ -101,17 +111,20 @@ ls_product integer_product(const ProductOperands& operands, const Format* unit, 
   std::vector<int32_t> biases(rows);
   std::vector<float> multipliers(rows);
   std::vector<float> offsets(rows);
+  std::vector<float> real_biases(rows);
   for (int64_t row = 0; row < rows; ++row) {
     const float input_scale = folds_scales ? 1 : operands.input.scale(row / (rows / operands.groups));
     const float sum_scale = input_scale * packed.scales[row];
     const float output_scale = unit != nullptr ? unit->scale(row) : 1;
     const float bias = (operands.bias.empty() ? 0 : operands.bias[row]) + packed.mean_errors[row];
+    real_biases[row] = bias;
     const float steps = std::nearbyint(bias / sum_scale);
     biases[row] = std::abs(steps) <= kLargestIntegerBias ? static_cast<int32_t>(steps) : 0;
     multipliers[row] = sum_scale / output_scale;
     // With few bits a step of the sum is coarse, and what rounding takes from the bias would show.
     offsets[row] = (bias - static_cast<float>(biases[row]) * sum_scale) / output_scale;
   }
+  owner.products.push_back({describe(packed, tensor), packed.scales, std::move(real_biases), folds_scales});
   return {describe(packed, tensor), owner.keep(std::move(biases)).data(), owner.keep(std::move(multipliers)).data(),
           owner.keep(std::move(offsets)).data()};
 }
@@ -158,7 +171,9 @@ bool is_integer_product(const ProductOperands& operands) {
     return false;
   }
   if (!operands.input.per_channel()) return true;
-  return operands.input.axis == operands.summed_axis && (one_channel_a_row(operands) || !keeps_given_codes(operands));
+  const bool is_unscaled = std::ranges::all_of(operands.input.scales, [](float scale) { return scale == 1; });
+  return operands.input.axis == operands.summed_axis &&
+         (one_channel_a_row(operands) || !keeps_given_codes(operands) || is_unscaled);
 }
 
 std::shared_ptr<const PackedWeights> integer_weights(const ProductOperands& operands) {

@@ -6,15 +6,10 @@
 #include "engine/onnx/compose/arithmetic.h"
 #include "engine/onnx/compose/movement.h"
 #include "engine/onnx/lower/operators.h"
+#include "engine/onnx/resize_positions.h"
 
 namespace layerscope::onnx_import {
 namespace {
-
-struct ResizedAxis {
-  int64_t input = 1;
-  int64_t output = 1;
-  float scale = 1;
-};
 
 /// Upsample, and Resize before opset 11, have no roi input and no choice of coordinates.
 bool is_legacy_resize(const Node& node) { return node.opset < 11 || node.inputs.size() <= 2; }
@@ -51,25 +46,10 @@ std::vector<ResizedAxis> resized_axes(const Node& node) {
   return all;
 }
 
-/// In fp32 and in the specification's order, so that nearest neighbours fall on the same side as in other runtimes.
 Reals source_positions(const Node& node, const ResizedAxis& axis) {
-  const std::string mode =
-      is_legacy_resize(node) ? "asymmetric" : node.text("coordinate_transformation_mode", "half_pixel");
-  const auto input = static_cast<float>(axis.input);
-  const auto output = static_cast<float>(axis.output);
-  const auto position = [&](float index) -> float {
-    const float centred = (index + 0.5F) / axis.scale - 0.5F;
-    if (mode == "half_pixel") return centred;
-    if (mode == "half_pixel_symmetric") return input / 2 * (1 - output / (axis.scale * input)) + centred;
-    if (mode == "pytorch_half_pixel") return output > 1 ? centred : 0;
-    if (mode == "align_corners") return output > 1 ? index * (input - 1) / (output - 1) : 0;
-    if (mode == "asymmetric") return index / axis.scale;
-    if (mode == "tf_half_pixel_for_nn") return (index + 0.5F) / axis.scale;
-    refuse("the coordinate mode ", mode, " is not supported");
-  };
-  Reals result = positions({axis.output}).reals();
-  if (axis.scale != 1) std::ranges::transform(result, result.begin(), position);
-  return result;
+  reserve_constant({axis.output});
+  const std::string mode = node.text("coordinate_transformation_mode", "half_pixel");
+  return resize_positions(is_legacy_resize(node) ? "asymmetric" : mode, axis);
 }
 
 Operand resize_nearest(const Node& node, const std::vector<ResizedAxis>& axes) {

@@ -15,12 +15,16 @@ ERRORS_ONLY = 3
 ROUNDING_OPERATORS = re.compile("Quant|QLinear|Integer|Trunc|Sign")
 
 
-def open_session(model: Path, threads: int = 1) -> Any:
+def session_options(threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
     options.log_severity_level = ERRORS_ONLY
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return options
+
+
+def open_session(model: Path, threads: int = 1) -> Any:
+    return onnxruntime.InferenceSession(model, session_options(threads), providers=["CPUExecutionProvider"])
 
 
 def seeded_inputs(model: Path, seed: int = 0) -> dict[str, Array]:

@@ -1,0 +1,3 @@
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+layerscope_library(export PUBLIC layerscope_plan PRIVATE layerscope_arrays layerscope_onnx layerscope_platform onnx_proto)
