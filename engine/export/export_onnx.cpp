@@ -84,7 +84,7 @@ class ModelWriter {
     if (const Tensor* constant = lowered_.constants[tensor]; constant != nullptr && tensors_[tensor].real.empty()) {
       tensors_[tensor].real = rounding_.constant(stored_constant(*constant, stored), stored.format);
     }
-    return {tensors_[tensor], stored.shape};
+    return {tensors_[tensor], stored.shape, stored.format.bits};
   }
 
   void write_node(const Node& node) {

@@ -8,6 +8,7 @@ namespace layerscope::onnx_export {
 
 struct Input : Rounded {
   Shape shape;
+  int bits = 0;
 };
 
 struct LayerContext {

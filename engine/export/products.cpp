@@ -51,10 +51,12 @@ Name write_inputs_first(const LayerContext& layer, StoredWeights weights) {
 }
 
 /// Behind a DequantizeLinear, ONNX Runtime rounds float weights to 8 bits and a bias to an int32 count of the sum's
-/// steps, and it fuses 2-bit weights into operators that cannot take them.
-bool survives_fusion(const ls_product& product) {
+/// steps, which are coarse with few bits. It also fuses 2-bit weights into operators that cannot take them.
+bool survives_fusion(const ls_product& product, int input_bits) {
+  constexpr int kFewestProductBits = 12;
   constexpr float kLargestBias = 1 << 30;
   if (product.multiplier == nullptr || product.weights.bits <= 2) return false;
+  if (product.weights.bits + input_bits < kFewestProductBits) return false;
   for (int64_t row = 0; row < product.weights.rows; ++row) {
     if (std::abs(product.offset[row]) > kLargestBias * std::abs(product.multiplier[row])) return false;
   }
@@ -69,7 +71,7 @@ class ProductWriter {
 
   Name input() const {
     const Name& x = terms_.holds_input_scales ? layer_.inputs[0].steps : layer_.x();
-    return survives_fusion(product_) ? x : layer_.rounding.shielded(x);
+    return survives_fusion(product_, layer_.inputs[0].bits) ? x : layer_.rounding.shielded(x);
   }
 
   StoredWeights weights(const op::Weights& weights) const { return stored_weights(terms_, weights.tensor->shape); }

@@ -21,6 +21,8 @@ Rule lower_constant_operands(const Graph& graph);
 
 // scale_shifts.cpp
 void merge_scale_shifts(Rewriter& graph, Layer& layer);
+/// An average times the size of its window is a sum.
+void find_sum_pool(Rewriter& graph, Layer& layer);
 
 // spelled_activations.cpp
 void merge_clamps(Rewriter& graph, Layer& layer);
@@ -49,6 +51,8 @@ void find_sign_weights(Rewriter& graph, Layer& layer);
 
 // fold_padding.cpp
 void fold_padding(Rewriter& graph, Layer& layer);
+/// The same for a border that repeats or reflects the edge.
+void fold_border(Rewriter& graph, Layer& layer);
 
 // fold_scale_shift.cpp
 void fold_scale_shift(Rewriter& graph, Layer& layer);

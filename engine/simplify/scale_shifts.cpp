@@ -27,6 +27,17 @@ bool changes_nothing(const op::ScaleShift& affine) {
 
 }  // namespace
 
+void find_sum_pool(Rewriter& graph, Layer& layer) {
+  const std::optional<Affine> affine = affine_of(&layer);
+  Layer* host = affine ? graph.private_producer(affine->input) : nullptr;
+  auto* pool = operation_of<op::Pool>(host);
+  if (pool == nullptr || pool->kind != op::Pool::Kind::Average || !pool->count_padding || pool->round_up) return;
+  if (affine->shift != 0 || affine->scale != static_cast<double>(element_count(pool->window.kernel))) return;
+  pool->kind = op::Pool::Kind::Sum;
+  host->kind = "sum pool";
+  graph.absorb(*host, layer);
+}
+
 void merge_scale_shifts(Rewriter& graph, Layer& layer) {
   auto* affine = operation_of<op::ScaleShift>(&layer);
   if (affine == nullptr) return;

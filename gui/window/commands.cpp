@@ -15,6 +15,7 @@
 #include "gui/style/theme.h"
 #include "gui/widgets/layouts.h"
 #include "gui/window/engine_menus.h"
+#include "gui/window/export_model.h"
 #include "gui/window/export_report.h"
 #include "gui/window/file_dialogs.h"
 #include "gui/window/main_window.h"
@@ -103,6 +104,7 @@ class Commands : public QObject {
       with_file("Load a recipe", "Recipes (*.json)", [this](const QString& path) { workbench_.open_recipe(path); });
     });
     add_for_model(menu, {"Save &recipe…"}, [this] { save_recipe(); });
+    add_for_model(menu, {"Export as O&NNX…", QKeySequence("Ctrl+Shift+E")}, [this] { export_model(workbench_, exporting_model_, &window_); });
     export_ = add_for_model(menu, {"&Export report…", QKeySequence("Ctrl+E"), "export"},
                             [this] { export_report(workbench_, exporting_, &window_); });
     export_->setIconText("Export");
@@ -224,6 +226,7 @@ class Commands : public QObject {
   MainWindow& window_;
   Workbench& workbench_;
   Job exporting_{workbench_.jobs(), Job::Scope::AnyModel};
+  Job exporting_model_{workbench_.jobs(), Job::Scope::AnyModel};
   QActionGroup tasks_{nullptr};
   std::vector<QAction*> need_model_;
   QAction* model_ = nullptr;

@@ -1,6 +1,9 @@
 #include "tests/pipeline/layer_examples.h"
 
 #include "engine/graph/error.h"
+#include "tests/pipeline/trial.h"
+
+#include "engine/graph/error.h"
 
 namespace layerscope::pipeline {
 namespace {
@@ -124,6 +127,18 @@ std::vector<LayerExample> layer_examples() {
   Examples all;
   for (const auto add : {add_products, add_arithmetic, add_pools, add_movements, add_cells}) add(all);
   return all;
+}
+
+std::shared_ptr<const Model> between_products(const LayerExample& example) {
+  const bool sequence = example.input.size() == 3 && example.input.back() == 12;
+  const std::string layers =
+      sequence ? concatenate(R"({"type": "dense", "name": "before", "outputs": 12}, )", example.layers)
+               : concatenate(R"({"type": "conv", "name": "before", "kernel": 1, "outputs": )", example.input[1], "}, ",
+                             example.layers);
+  const std::shared_ptr<const Model> head = described(example.input, layers);
+  const bool flat = sequence || head->graph.shape(head->graph.outputs[0].value).size() < 3;
+  return described(example.input, layers + (flat ? R"(, {"type": "dense", "outputs": 16})"
+                                                 : R"(, {"type": "conv", "kernel": 1, "outputs": 16})"));
 }
 
 }  // namespace layerscope::pipeline

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/graph/tensor.h"
+#include "engine/graph/model.h"
 
 namespace layerscope::pipeline {
 
@@ -16,5 +16,9 @@ struct LayerExample {
 };
 
 std::vector<LayerExample> layer_examples();
+
+/// Between two layers with weights, so that the example reads and writes codes in the layouts that it meets in
+/// networks.
+std::shared_ptr<const Model> between_products(const LayerExample& example);
 
 }  // namespace layerscope::pipeline

@@ -32,20 +32,6 @@ const std::vector<Rung> kLadder{{"fp32", 100, false},
                                 {"w1a8", kAnyResult},
                                 {"binary", kAnyResult}};
 
-/// Between two layers with weights, so that the example reads and writes codes in the layouts that it meets in
-/// networks.
-std::shared_ptr<const Model> between_products(const LayerExample& example) {
-  const bool sequence = example.input.size() == 3 && example.input.back() == 12;
-  const std::string layers =
-      sequence ? concatenate(R"({"type": "dense", "name": "before", "outputs": 12}, )", example.layers)
-               : concatenate(R"({"type": "conv", "name": "before", "kernel": 1, "outputs": )", example.input[1], "}, ",
-                             example.layers);
-  const std::shared_ptr<const Model> head = described(example.input, layers);
-  const bool flat = sequence || head->graph.shape(head->graph.outputs[0].value).size() < 3;
-  return described(example.input, layers + (flat ? R"(, {"type": "dense", "outputs": 16})"
-                                                 : R"(, {"type": "conv", "kernel": 1, "outputs": 16})"));
-}
-
 /// Empty if there is none.
 std::string fault_at(const Trial& trial, const Rung& rung, bool jumps) {
   const Recipe recipe = trial.recipe({rung.precision});

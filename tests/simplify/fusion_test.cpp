@@ -100,6 +100,20 @@ class FusionTest : public QObject {
     QCOMPARE(operation_at<op::Convolution>(s.graph, 0).window.pad_begin, (Shape{1, 3}));
   }
 
+  void folds_borders_that_repeat_or_reflect() {
+    const auto bordered = [](Sketch& s, std::vector<int32_t> columns) {
+      op::Remap remap = op::Remap::identity({1, 2, 3, 3});
+      remap.axes[3].indices = std::move(columns);
+      return s.convolve(s.layer("pad", remap, {s.input({1, 2, 3, 3})}), 2, 3, 0);
+    };
+    Sketch edge;
+    VERIFY_SIMPLIFIES_TO(edge, bordered(edge, {0, 0, 0, 1, 2, 2}), "conv");
+    Sketch mirror;
+    VERIFY_SIMPLIFIES_TO(mirror, bordered(mirror, {2, 1, 0, 1, 2, 1}), "conv");
+    Sketch wrap;
+    VERIFY_SIMPLIFIES_TO(wrap, bordered(wrap, {2, 0, 1, 2, 0}), "pad conv");
+  }
+
   void cancels_the_transposes_of_a_channels_last_network() {
     Sketch s;
     const auto convolve = [&](ValueId x) {

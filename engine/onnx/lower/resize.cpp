@@ -49,6 +49,11 @@ std::vector<ResizedAxis> resized_axes(const Node& node) {
 Reals source_positions(const Node& node, const ResizedAxis& axis) {
   reserve_constant({axis.output});
   const std::string mode = node.text("coordinate_transformation_mode", "half_pixel");
+  const float length = axis.scale * static_cast<float>(axis.input);
+  if (mode == "align_corners" && std::abs(length - static_cast<float>(axis.output)) > 1e-5F * length) {
+    refuse("ONNX's reference and ONNX Runtime align corners differently when a scale gives a size of ", length,
+           "; use an input size that makes it whole");
+  }
   return resize_positions(is_legacy_resize(node) ? "asymmetric" : mode, axis);
 }
 
