@@ -57,7 +57,8 @@ Name write_activation(GraphWriter& graph, const Name& x, const Activation& activ
     case Silu:
       return graph.node("Mul", {x, graph.node("Sigmoid", {x})});
     case Gelu:
-      return write_gelu(graph, x, graph.node("Erf", {graph.node("Div", {x, graph.scalar(std::numbers::sqrt2_v<float>)})}));
+      return write_gelu(graph, x,
+                        graph.node("Erf", {graph.node("Div", {x, graph.scalar(std::numbers::sqrt2_v<float>)})}));
     case GeluTanh:
       return write_gelu(graph, x, write_tanh_gate(graph, x));
     case Not:

@@ -101,7 +101,8 @@ Name write_layer(const LayerContext& layer, const op::LayerNorm& norm) {
     std::vector<Name> operands{layer.x(), graph.constant(normalised, norm.gain.empty() ? ones : norm.gain)};
     if (!norm.bias.empty()) operands.push_back(graph.constant(normalised, norm.bias));
     graph.require_opset(17);
-    return graph.main_node("LayerNormalization", operands, {{"axis", int64_t{norm.first_axis}}, {"epsilon", norm.epsilon}});
+    return graph.main_node("LayerNormalization", operands,
+                           {{"axis", int64_t{norm.first_axis}}, {"epsilon", norm.epsilon}});
   }
   const Attributes axes{{"axes", axes_between(norm.first_axis, norm.last_axis)}};
   const Name centred = graph.node("Sub", {layer.x(), graph.node("ReduceMean", {layer.x()}, axes)});
@@ -116,7 +117,8 @@ Name write_layer(const LayerContext& layer, const op::LayerNorm& norm) {
 Name write_layer(const LayerContext& layer, const op::Lrn& lrn) {
   GraphWriter& graph = layer.graph;
   const Shape& shape = layer.shape();
-  const Attributes attributes{{"size", int64_t{lrn.size}}, {"alpha", lrn.alpha}, {"beta", lrn.beta}, {"bias", lrn.bias}};
+  const Attributes attributes{
+      {"size", int64_t{lrn.size}}, {"alpha", lrn.alpha}, {"beta", lrn.beta}, {"bias", lrn.bias}};
   if (lrn.size % 2 == 0) graph.note("ONNX Runtime cannot run an LRN over an even number of channels.");
   if (shape.size() == 4) return graph.main_node("LRN", {layer.x()}, attributes);
   // ONNX Runtime takes only two-dimensional maps.

@@ -76,7 +76,8 @@ class ModelWriter {
     file_.begin_layer(port.name);
     Name result = input(port.value).real;
     if (graph_.shape(port.value).empty()) result = file_.reshape(result, {});
-    file_.set_output(port.name, port.type == DataType::Float32 ? result : file_.cast(result, element_type_of(port.type)));
+    file_.set_output(port.name,
+                     port.type == DataType::Float32 ? result : file_.cast(result, element_type_of(port.type)));
   }
 
   Input input(int tensor) {

@@ -138,8 +138,8 @@ Name write_gate_weights(const LayerContext& layer, const op::Recurrent& cell, co
 Attributes activation_attributes(const op::Recurrent& cell) {
   using enum Activation::Kind;
   static const std::map<Activation::Kind, const char*> kNames{
-      {None, "Affine"},       {Sigmoid, "Sigmoid"},     {Tanh, "Tanh"},           {Elu, "Elu"},
-      {Softplus, "Softplus"}, {LeakyRelu, "LeakyRelu"}, {HardSigmoid, "HardSigmoid"}};
+      {None, "Affine"},         {Sigmoid, "Sigmoid"},        {Tanh, "Tanh"}, {Elu, "Elu"}, {Softplus, "Softplus"},
+      {LeakyRelu, "LeakyRelu"}, {HardSigmoid, "HardSigmoid"}};
   std::vector<Activation> activations{cell.candidate};
   if (cell.cell != op::Recurrent::Cell::Simple) activations.insert(activations.begin(), cell.gate);
   if (cell.cell == op::Recurrent::Cell::Lstm) activations.push_back(cell.output);
@@ -187,8 +187,7 @@ Name write_layer(const LayerContext& layer, const op::Convolution& convolution) 
     operands.push_back(layer.rounding.constant(weights.stored, weights.format));
   }
   attributes.merge(window_attributes(window));
-  return product.write(convolution.transposed ? "ConvTranspose" : "Conv", operands, attributes,
-                       convolution.activation);
+  return product.write(convolution.transposed ? "ConvTranspose" : "Conv", operands, attributes, convolution.activation);
 }
 
 Name write_layer(const LayerContext& layer, const op::Dense& dense) {

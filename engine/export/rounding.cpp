@@ -52,7 +52,9 @@ Format with_quant_codes(const Format& format) {
 }
 
 /// How many of the codes of its width it lacks. A Quant node may lack one.
-int64_t missing_codes(const Format& format) { return (int64_t{1} << format.bits) - (format.highest - format.lowest + 1); }
+int64_t missing_codes(const Format& format) {
+  return (int64_t{1} << format.bits) - (format.highest - format.lowest + 1);
+}
 
 }  // namespace
 
@@ -138,9 +140,10 @@ Rounded Rounding::round(const Name& x, size_t rank, const Format& format, bool s
 }
 
 Name Rounding::dequantized_constant(const Tensor& codes, const Format& format) {
-  const ElementType type = format.lowest >= 0 ? computed_container(format)
-                                              : container_of(format, {ElementType::Int2, ElementType::Int4,
-                                                                      ElementType::Int8, ElementType::Int16});
+  const ElementType type =
+      format.lowest >= 0
+          ? computed_container(format)
+          : container_of(format, {ElementType::Int2, ElementType::Int4, ElementType::Int8, ElementType::Int16});
   Name stored = graph_.constant(codes.shape, codes.values, type);
   // The Clip changes no code. It tells readers the width.
   if (traits_of(type).bits == 8 && format.bits < 8) {

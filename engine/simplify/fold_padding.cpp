@@ -59,7 +59,8 @@ void fold_border(Rewriter& graph, Layer& layer) {
   const auto* remap = operation_of<op::Remap>(before);
   if (remap == nullptr) return;
   for (const op::Padding padding : {op::Padding::Edge, op::Padding::Reflect}) {
-    std::optional<op::Window> window = with_border(convolution->window, *remap, graph.shape(before->inputs[0]), padding);
+    std::optional<op::Window> window =
+        with_border(convolution->window, *remap, graph.shape(before->inputs[0]), padding);
     if (!window) continue;
     convolution->window = std::move(*window);
     convolution->padding = padding;

@@ -43,15 +43,14 @@ void simplify(Graph& graph) {
   rewrite(graph, {find_spelled_rounding});
   rewrite(graph, {merge_reshapes, merge_remaps, drop_repeated_converts()});
   // Spelled-out functions are recognised before their first steps can fold into a convolution.
-  rewrite(graph, {lower_constant_operands(graph), find_sum_pool, find_gated_activation, merge_scale_shifts, merge_clamps,
-                  find_hard_sigmoid, find_binarisation, find_layer_norm, fold_layer_norm_gain});
+  rewrite(graph, {lower_constant_operands(graph), find_sum_pool, find_gated_activation, merge_scale_shifts,
+                  merge_clamps, find_hard_sigmoid, find_binarisation, find_layer_norm, fold_layer_norm_gain});
   rewrite(graph, {merge_remaps, sink_transposes});
   rewrite(graph, {reshape_in_place_of_transpose, merge_reshapes, merge_scale_shifts});
   rewrite(graph, {inherit_format, drop_repeated_converts(), fold_convert});
   rewrite(graph, {merge_reshapes, merge_remaps, inherit_format});
-  rewrite(graph,
-          {fold_padding, fold_border, find_sign_weights, fold_scale_shift, threshold_before_pool, fuse_residual, fuse_activation,
- fuse_clamp_on_grid});
+  rewrite(graph, {fold_padding, fold_border, find_sign_weights, fold_scale_shift, threshold_before_pool, fuse_residual,
+                  fuse_activation, fuse_clamp_on_grid});
   drop_unused_values(graph);
   for (Layer& layer : graph.layers) drop_repeated_sources(layer);
 }

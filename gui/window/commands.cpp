@@ -104,7 +104,8 @@ class Commands : public QObject {
       with_file("Load a recipe", "Recipes (*.json)", [this](const QString& path) { workbench_.open_recipe(path); });
     });
     add_for_model(menu, {"Save &recipe…"}, [this] { save_recipe(); });
-    add_for_model(menu, {"Export as O&NNX…", QKeySequence("Ctrl+Shift+E")}, [this] { export_model(workbench_, exporting_model_, &window_); });
+    add_for_model(menu, {"Export as O&NNX…", QKeySequence("Ctrl+Shift+E")},
+                  [this] { export_model(workbench_, exporting_model_, &window_); });
     export_ = add_for_model(menu, {"&Export report…", QKeySequence("Ctrl+E"), "export"},
                             [this] { export_report(workbench_, exporting_, &window_); });
     export_->setIconText("Export");

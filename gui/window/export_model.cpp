@@ -25,8 +25,9 @@ void start_model_export(Workbench& workbench, Job& job, const std::filesystem::p
 
 void export_model(Workbench& workbench, Job& job, QWidget* parent) {
   const QString qonnx = "QONNX (*.onnx)";
-  QFileDialog* dialog = make_save_dialog(parent, "Export the model", from_utf8(workbench.snapshot().model->name + "-export"),
-                                         {"ONNX, or QONNX for 1 bit (*.onnx)", qonnx});
+  QFileDialog* dialog =
+      make_save_dialog(parent, "Export the model", from_utf8(workbench.snapshot().model->name + "-export"),
+                       {"ONNX, or QONNX for 1 bit (*.onnx)", qonnx});
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   QObject::connect(dialog, &QFileDialog::fileSelected, parent, [&workbench, &job, dialog, qonnx](const QString& path) {
     const auto dialect = dialog->selectedNameFilter() == qonnx ? std::optional(OnnxDialect::Qonnx) : std::nullopt;

@@ -55,9 +55,10 @@ class ImportTest : public QObject {
   void reads_clip_bounds_from_attributes_and_inputs() {
     const auto old = folder_.open(onnx_of("(float[2] x) => (float[2] y) { y = Clip<min = 0.0, max = 6.0>(x) }", 10));
     QCOMPARE(outputs_of(old, {{-1, 7}})[0], (Numbers{0, 6}));
-    QCOMPARE(result_of("(float[2] x) => (float[2] y) <float a = {0}, float b = {6}> { c = Identity(b)  y = Clip(x, a, c) }",
-                       {-1, 7}),
-             (Numbers{0, 6}));
+    QCOMPARE(
+        result_of("(float[2] x) => (float[2] y) <float a = {0}, float b = {6}> { c = Identity(b)  y = Clip(x, a, c) }",
+                  {-1, 7}),
+        (Numbers{0, 6}));
   }
 
   void standardises_weights_ahead_of_time() {
@@ -95,7 +96,8 @@ class ImportTest : public QObject {
     QTest::newRow("narrow") << "IntQuant<signed = 1, narrow = 1>(x, one, zero, three)" << Numbers{-3, 0, 2, 3};
     QTest::newRow("narrow unsigned") << "Quant<signed = 0, narrow = 1>(x, one, zero, three)" << Numbers{0, 0, 2, 6};
     QTest::newRow("odd zero point") << "Quant<signed = 0, narrow = 0>(x, one, one, three)" << Numbers{-1, 1, 1, 6};
-    QTest::newRow("floor") << "Quant<narrow = 0, rounding_mode = \"FLOOR\">(x, one, zero, three)" << Numbers{-4, 0, 1, 3};
+    QTest::newRow("floor") << "Quant<narrow = 0, rounding_mode = \"FLOOR\">(x, one, zero, three)"
+                           << Numbers{-4, 0, 1, 3};
     QTest::newRow("one bit") << "Quant<signed = 1>(x, three, zero, one)" << Numbers{-3, 3, 3, 3};
     QTest::newRow("truncation") << "Trunc(x, one, zero, three, one)" << Numbers{-3, 0, 0, 2};
   }

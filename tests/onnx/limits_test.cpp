@@ -64,14 +64,16 @@ class LimitsTest : public QObject {
     QTest::addColumn<QString>("cause");
     QTest::newRow("rank") << "(float[1,1,1,1,1,1,1,1,1] x) => (float y) { y = Relu(x) }"
                           << "past the limit of 8";
-    QTest::newRow("reshaped rank") << "(float[1] x) => (float y) <int64[9] s = {1,1,1,1,1,1,1,1,1}> { y = Reshape(x, s) }"
-                                   << "past the limit of 8";
+    QTest::newRow("reshaped rank")
+        << "(float[1] x) => (float y) <int64[9] s = {1,1,1,1,1,1,1,1,1}> { y = Reshape(x, s) }"
+        << "past the limit of 8";
     QTest::newRow("elements") << "(float[100000, 100000] x) => (float y) { y = Relu(x) }"
                               << "limit";
     QTest::newRow("stored") << "(float[1] x) => (float y) <float[20000, 20000] w = {1}> { y = Add(x, w) }"
                             << "limit";
-    QTest::newRow("filled") << "(float[1] x) => (float y) <int64[2] s = {16000, 16000}> { w = ConstantOfShape(s)  y = Add(x, w) }"
-                            << "computed numbers";
+    QTest::newRow("filled")
+        << "(float[1] x) => (float y) <int64[2] s = {16000, 16000}> { w = ConstantOfShape(s)  y = Add(x, w) }"
+        << "computed numbers";
     QTest::newRow("index table") << "(float[1] x) => (float y) <int64[1] s = {1000000000}> { y = Expand(x, s) }"
                                  << "computed numbers";
     QTest::newRow("product") << "(float[1] x) => (float y) <int64[2] s = {2000, 2000}>"

@@ -1,5 +1,5 @@
-#include <cmath>
 #include <QRegularExpression>
+#include <cmath>
 #include <set>
 
 #include "engine/onnx/file/read_tensor.h"
@@ -44,7 +44,8 @@ class NodeCase {
       if (shape != expected.shape) return "the shape " + to_string(shape);
       const Numbers wanted = expected.reals();
       for (size_t at = 0; at < wanted.size(); ++at) {
-        if (!is_close(outputs[index][at], wanted[at], expected.type)) return concatenate(outputs[index][at], " for ", wanted[at]);
+        if (!is_close(outputs[index][at], wanted[at], expected.type))
+          return concatenate(outputs[index][at], " for ", wanted[at]);
       }
     }
     return {};

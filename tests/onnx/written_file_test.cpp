@@ -75,9 +75,14 @@ class WrittenFileTest : public QObject {
     Model model = *model_;
     model.labels = {"a \"quoted\" name", "two\nlines"};
     model.label_ids = {"", "n02"};
-    model.preprocessing = {Preprocessing::Fit::Squash,       0.95, Preprocessing::Filter::Bicubic,
-                           Preprocessing::ChannelOrder::Bgr, true, 127.5F,
-                           {0.485F, 1e-7F, -3},              {0.229F, 1, 2}};
+    model.preprocessing = {Preprocessing::Fit::Squash,
+                           0.95,
+                           Preprocessing::Filter::Bicubic,
+                           Preprocessing::ChannelOrder::Bgr,
+                           true,
+                           127.5F,
+                           {0.485F, 1e-7F, -3},
+                           {0.229F, 1, 2}};
     export_onnx(model, {}, folder_.path("out.onnx"));
     const auto again = load_model(folder_.path("out.onnx"));
     QVERIFY(again->preprocessing == model.preprocessing);

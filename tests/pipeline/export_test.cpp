@@ -29,7 +29,8 @@ class ExportTest : public QObject {
         const ExportSummary summary = export_onnx(*model, recipe, path, dialect);
         const Results back = Trial(load_model(path)).run(Recipe());
         if (back.values == ours.values || !summary.notes.empty()) return;
-        fault = concatenate(closeness(back.values, ours.values), " dB", steps_of(*ours.plan), "\nbecame", steps_of(*back.plan));
+        fault = concatenate(closeness(back.values, ours.values), " dB", steps_of(*ours.plan), "\nbecame",
+                            steps_of(*back.plan));
       });
       if (fault.empty() && refusal.isEmpty()) continue;
       std::string names;
@@ -62,7 +63,8 @@ class ExportTest : public QObject {
       RandomNetwork network(seed, false);
       std::vector<std::string> precisions(network.pick({1, 2, 3, 7}));
       for (std::string& precision : precisions) {
-        precision = network.pick({"int8", "int8", "int8:pow2", "fx16", "int12", "w4a6", "int2", "w1a4", "binary", "fp32"});
+        precision =
+            network.pick({"int8", "int8", "int8:pow2", "fx16", "int12", "w4a6", "int2", "w1a4", "binary", "fp32"});
       }
       check_round_trip(concatenate("seed ", seed), network.model(), precisions);
     }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/onnx/compose/work_limit.h"
 #include "engine/onnx/compose/apply.h"
+#include "engine/onnx/compose/work_limit.h"
 #include "engine/simplify/simplify.h"
 
 namespace layerscope::onnx_import {

@@ -99,7 +99,8 @@ class Folder {
       : constants_(constants), shape_(shape), count_(reserve_constant(shape)) {}
 
   std::optional<Numbers> operator()(const op::Remap& remap) const {
-    return remapped(values(0), constants_[0].shape, remap, count_);
+    const auto move = [&](const auto& all) -> Numbers { return remapped(all, constants_[0].shape, remap, count_); };
+    return std::visit(move, *constants_[0].numbers);
   }
 
   std::optional<Numbers> operator()(const op::Concat& concat) const {

@@ -21,7 +21,6 @@ class WorkLimit {
   WorkLimit(const WorkLimit&) = delete;
   WorkLimit& operator=(const WorkLimit&) = delete;
 
-
   void allow_for_stored(int64_t numbers);
 
   /// Call it before the work. Outside an import it does nothing.

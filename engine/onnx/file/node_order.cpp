@@ -39,13 +39,13 @@ struct Dependencies {
 };
 
 Dependencies trace_back(const NodeList& nodes, const std::vector<std::string>& outputs,
-                        std::unordered_set<std::string>& used_tensors) {
+                        std::unordered_map<std::string, int>& read_counts) {
   const Writers writers = writers_of(nodes);
   Dependencies edges{std::vector<bool>(nodes.size()), std::vector<int>(nodes.size()),
                      std::vector<std::vector<int>>(nodes.size())};
   std::vector<int> pending;
   const auto writer_of = [&](const std::string& name) {
-    used_tensors.insert(name);
+    ++read_counts[name];
     const auto found = writers.find(name);
     if (found == writers.end()) return -1;
     if (!edges.needed[found->second]) pending.push_back(found->second);
@@ -72,8 +72,8 @@ Dependencies trace_back(const NodeList& nodes, const std::vector<std::string>& o
 
 NodeOrder order_nodes(const NodeList& nodes, const std::vector<std::string>& outputs) {
   NodeOrder order;
-  Dependencies edges = trace_back(nodes, outputs, order.used_tensors);
-  order.used_tensors.erase("");
+  Dependencies edges = trace_back(nodes, outputs, order.reads);
+  order.reads.erase("");
   std::priority_queue<int, std::vector<int>, std::greater<>> ready;
   for (int index = 0; index < nodes.size(); ++index) {
     if (edges.needed[index] && edges.waiting_for[index] == 0) ready.push(index);

@@ -3,7 +3,7 @@
 #include <onnx/onnx_pb.h>
 
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 namespace layerscope::onnx_import {
@@ -12,7 +12,7 @@ using NodeList = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 
 struct NodeOrder {
   std::vector<int> nodes;  ///< those that the outputs need, each after its inputs and otherwise in the file's order
-  std::unordered_set<std::string> used_tensors;
+  std::unordered_map<std::string, int> reads;  ///< by those nodes, their subgraphs and the outputs, of each used tensor
 };
 
 /// Refuses a cycle, and a tensor that two nodes write.

@@ -3,12 +3,13 @@
 #include <google/protobuf/unknown_field_set.h>
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/onnx/compose/builder.h"
 #include "engine/onnx/compose/work_limit.h"
 #include "engine/onnx/file/damaged_file.h"
-#include "engine/onnx/file/parse_model.h"
 #include "engine/onnx/file/node_order.h"
+#include "engine/onnx/file/parse_model.h"
 #include "engine/onnx/file/read_tensor.h"
 #include "engine/onnx/lower/operators.h"
 #include "engine/onnx/metadata.h"
@@ -51,7 +52,7 @@ int64_t opset_of(const onnx::ModelProto& file) {
 
 class Translator {
  public:
-  Translator(const onnx::ModelProto& file, const std::filesystem::path& path)
+  Translator(onnx::ModelProto& file, const std::filesystem::path& path)
       : file_(file), path_(path), opset_(opset_of(file)) {
     for (const onnx::FunctionProto& function : file.functions()) {
       functions_.emplace(operator_name(function.domain(), function.name()), &function);
@@ -92,6 +93,7 @@ class Translator {
     node_count_ += nodes.size();
     if (node_count_ > kMaxNodes) throw DamagedFile("it is past the limit of ", kMaxNodes, " nodes");
     const NodeOrder order = order_nodes(nodes, outputs);
+    if (scope.depth == 0) count_initializer_reads(order);
     for (const int index : order.nodes) {
       const onnx::NodeProto& node = nodes[index];
       const std::string name = node.name().empty() ? concatenate(node.op_type(), '_', index) : node.name();
@@ -132,7 +134,7 @@ class Translator {
       if (!omitted && !node.inputs.back()) return {};
     }
     for (const auto& [key, attribute] : attributes_of(proto, scope)) node.attributes[key] = read_attribute(*attribute);
-    for (const std::string& output : proto.output()) node.used_outputs.push_back(order.used_tensors.contains(output));
+    for (const std::string& output : proto.output()) node.used_outputs.push_back(order.reads.contains(output));
 
     std::vector<Operand> results = lowering(node).operands;
     for (size_t index = results.size(); index < node.used_outputs.size(); ++index) {
@@ -221,8 +223,19 @@ class Translator {
     return attribute;
   }
 
+  void count_initializer_reads(const NodeOrder& order) {
+    for (onnx::TensorProto& tensor : *file_.mutable_graph()->mutable_initializer()) {
+      const auto reads = order.reads.find(tensor.name());
+      if (reads != order.reads.end()) initializers_[&tensor] = {&tensor, reads->second};
+    }
+  }
+
   Operand read_stored(const onnx::TensorProto& tensor) {
     Operand constant = read_tensor(tensor, path_);
+    const auto initializer = initializers_.find(&tensor);
+    if (initializer != initializers_.end() && --initializer->second.reads_left == 0) {
+      *initializer->second.tensor = {};
+    }
     if (tensors_read_.insert(&tensor).second) work_limit_.allow_for_stored(constant.size());
     WorkLimit::spend(constant.size());
     return constant;
@@ -257,10 +270,15 @@ class Translator {
     return message;
   }
 
-  const onnx::ModelProto& file_;
+  onnx::ModelProto& file_;
   const std::filesystem::path& path_;
   int64_t opset_;
   std::multimap<std::string, const onnx::FunctionProto*> functions_;
+  struct Initializer {
+    onnx::TensorProto* tensor;
+    int reads_left;
+  };
+  std::unordered_map<const onnx::TensorProto*, Initializer> initializers_;  ///< of the main graph
   Builder builder_;
   WorkLimit work_limit_;
   std::unordered_set<const onnx::TensorProto*> tensors_read_;
@@ -271,8 +289,7 @@ class Translator {
 
 }  // namespace
 
-Model translate(const onnx::ModelProto& file, const std::filesystem::path& path,
-                const std::vector<BoundInput>& inputs) {
+Model translate(onnx::ModelProto& file, const std::filesystem::path& path, const std::vector<BoundInput>& inputs) {
   return Translator(file, path).run(inputs);
 }
 

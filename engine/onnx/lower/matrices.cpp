@@ -17,7 +17,11 @@ Operand lower_gemm(const Node& node) {
     return node.flag(transposed) ? swap_axes(x, 0, 1) : x;
   };
   const Operand left = matrix(0, "transA");
-  const Operand product = scaled(matmul(left, matrix(1, "transB")), node.real("alpha", 1));
+  // Such weights already have their outputs first, so they are not turned there and back.
+  const bool is_dense = node.flag("transB") && node.input(1).is_constant() && !left.is_constant();
+  const Operand product = scaled(
+      is_dense ? apply_one("dense", op::Dense{as_weights(node.input(1))}, {left}) : matmul(left, matrix(1, "transB")),
+      node.real("alpha", 1));
   const float beta = node.real("beta", 1);
   return cast(node.has(2) && beta != 0 ? product + scaled(node.input(2), beta) : product, left.type);
 }

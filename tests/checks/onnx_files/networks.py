@@ -61,7 +61,9 @@ def unet() -> Network:
         return functional.interpolate(scores, scale_factor=1.5, mode="bilinear").softmax(1)
 
     parts = {"first": block(3, 8), "second": block(8, 16), "third": block(16, 16, 1, nn.PReLU), "join": block(32, 16)}
-    return module_of(forward, **parts, grow=nn.ConvTranspose2d(16, 8, 3, 2, 1, 1), last=nn.Conv2d(16, 4, 1)), picture(32)
+    return module_of(forward, **parts, grow=nn.ConvTranspose2d(16, 8, 3, 2, 1, 1), last=nn.Conv2d(16, 4, 1)), picture(
+        32
+    )
 
 
 def detector() -> Network:
@@ -72,7 +74,9 @@ def detector() -> Network:
         rows, columns = torch.meshgrid(torch.arange(height), torch.arange(width), indexing="ij")
         centres = torch.stack([columns, rows]).reshape(1, 2, -1).float() + 0.5
         sides, classes = raw.view(batch, 21, -1).split([16, 5], 1)
-        near, far = self.expectation(sides.view(batch, 4, 4, -1).transpose(2, 1).softmax(1)).view(batch, 4, -1).chunk(2, 1)
+        near, far = (
+            self.expectation(sides.view(batch, 4, 4, -1).transpose(2, 1).softmax(1)).view(batch, 4, -1).chunk(2, 1)
+        )
         return torch.cat([(centres - near) * stride, (centres + far) * stride, classes.sigmoid()], 1)
 
     def forward(self: Any, x: Any) -> Any:
@@ -86,7 +90,9 @@ def detector() -> Network:
 
     sizes = {"stem": (12, 16, 2), "inner": (8, 8, 1), "mix": (24, 16, 1), "down": (16, 16, 2), "pyramid": (32, 16, 1)}
     parts = {name: block(*size, activation=nn.SiLU) for name, size in sizes.items()}
-    return module_of(forward, **parts, head=nn.Conv2d(16, 21, 1), expectation=nn.Conv2d(4, 1, 1, bias=False)), picture(64)
+    return module_of(forward, **parts, head=nn.Conv2d(16, 21, 1), expectation=nn.Conv2d(4, 1, 1, bias=False)), picture(
+        64
+    )
 
 
 def detector_with_top_boxes() -> Network:
