@@ -38,7 +38,7 @@ CoresPane::CoresPane(Workbench& workbench)
 }
 
 void CoresPane::show_simulation(const std::shared_ptr<const Simulation>& simulation) {
-  verdict_->setText(from_utf8("Simulated: " + verdict(*simulation)));
+  verdict_->setText(from_utf8(verdict(*simulation) + " (simulated)"));
   verdict_->setToolTip(
       plain_tooltip(from_utf8(concatenate(to_string(simulation->target), ". ", validation_of(simulation->target)))));
 

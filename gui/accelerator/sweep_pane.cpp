@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <cmath>
 
 #include "engine/simulate/settings.h"
 #include "engine/simulate/simulate.h"
@@ -50,7 +51,7 @@ void SweepPane::offer_settings(Target target) {
     lines_->addItem(from_utf8(setting.label), from_utf8(setting.key));
   }
   constexpr std::array<std::pair<const char*, const char*>, 3> kFirstChoices{
-      {{"side", "ddr_bytes_per_cycle"}, {"rows", "dataflow"}, {"luts", "dsps"}}};
+      {{"side", "ddr_bytes_per_cycle"}, {"rows", "dataflow"}, {"luts", "brams"}}};
   along_->setCurrentIndex(along_->findData(kFirstChoices[kind_].first));
   lines_->setCurrentIndex(lines_->findData(kFirstChoices[kind_].second));
 }
@@ -86,7 +87,8 @@ void SweepPane::show_points(Target target, const std::vector<SweepAxis>& axes, c
       if (point.values[0] != value || !point.fits || point.cycles == 0) continue;
       if (value == of_lines.value() && point.values[1] == along.value())
         dots.ringed = {static_cast<int>(dots.points.size())};
-      dots.points += QPointF(static_cast<double>(point.values[1]), point.frames_per_second);
+      const auto place = std::ranges::find(axes[1].values, point.values[1]) - axes[1].values.begin();
+      dots.points += QPointF(static_cast<double>(place), point.frames_per_second);
       dots.notes += from_utf8(concatenate(along.label, ": ", along.text_of(point.values[1]), '\n', of_lines.label, ": ",
                                           of_lines.text_of(value), '\n', point.verdict, "\nClick to take this target"));
       shown.back().push_back(point);
@@ -103,11 +105,15 @@ void SweepPane::show_points(Target target, const std::vector<SweepAxis>& axes, c
       setting_of(chosen, axes[axis].key).set(shown[line / 2][point].values[axis]);
     workbench().set_target(from_utf8(to_json(chosen)));
   };
-  const Axis x{.title = from_utf8(along.label) + (along.counts_bytes() ? ", bytes" : ""),
-               .low = static_cast<double>(axes[1].values.front()) / 1.2,
-               .high = static_cast<double>(axes[1].values.back()) * 1.2,
-               .logarithmic = true};
-  chart_->show_series(x, {.title = "Frames a second", .logarithmic = true}, std::move(series));
+  // The values double from one to the next, so their places make a logarithmic axis.
+  QStringList labels;
+  for (const int64_t value : axes[1].values) labels += from_utf8(along.text_of(value));
+  const Axis x{.title = from_utf8(along.label),
+               .low = -0.3,
+               .high = static_cast<double>(labels.size()) - 0.7,
+               .format = [labels](double place) { return place == std::floor(place) ? labels.value(static_cast<int>(place)) : QString(); }};
+  const Axis y{.title = "Frames a second", .logarithmic = true, .format = [](double rate) { return QString::number(rate, 'g', 8); }};
+  chart_->show_series(x, y, std::move(series));
 }
 
 }  // namespace layerscope::gui

@@ -11,6 +11,11 @@ add_dependencies(benchmark_layer_worker layerscope_plugins)
 add_executable(benchmark_preprocessing preprocessing.cpp)
 target_link_libraries(benchmark_preprocessing PRIVATE layerscope_vision)
 
+# That behind `./run check simulation`.
+add_executable(benchmark_simulation simulation.cpp)
+target_link_libraries(benchmark_simulation PRIVATE layerscope_workflow)
+add_dependencies(benchmark_simulation layerscope_plugins)
+
 add_custom_target(benchmarks DEPENDS benchmark_worker benchmark_layer_worker benchmark_preprocessing layerscope-cli)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

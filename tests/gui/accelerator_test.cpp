@@ -91,7 +91,7 @@ class AcceleratorTest : public QObject {
     QVERIFY(Bench::wait_for([&] { return !sweep->series().empty(); }));
     const QPointF point = sweep->series()[1].points[0];
     sweep->on_click(1, 0);
-    QCOMPARE(std::get<CoreArray>(bench.workbench.simulation()->target.design).side, static_cast<int64_t>(point.x()));
+    QCOMPARE(std::get<CoreArray>(bench.workbench.simulation()->target.design).side, 2);
     QCOMPARE(bench.workbench.simulation()->frames_per_second, point.y());
   }
 

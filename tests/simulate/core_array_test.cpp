@@ -41,6 +41,27 @@ class CoreArrayTest : public QObject {
     QVERIFY(pinned.notes.size() == 1 && pinned.notes[0].find("absent") != std::string::npos);
   }
 
+  void chosen_partitions_are_about_the_best_of_all() {
+    for (const char* precision : {"fp32", "int8"}) {
+      for (const char* network : {"resnet18", "mobilenetv2"}) {
+        const auto layers = network_of(network, precision);
+        const Simulation chosen = simulate(layers, open_target("core-array:16"));
+        std::vector<int64_t> fewest(layers.size(), INT64_MAX);
+        for (int64_t rows = 1; rows <= 16; rows *= 2) {
+          for (int64_t columns = 1; columns <= 16; columns *= 2) {
+            for (int64_t reducing = 1; reducing <= rows * columns; reducing *= 2) {
+              Target target = chosen.target;
+              for (const LayerWork& layer : layers) pin_layer(target, layer.name, std::array{rows, columns, reducing});
+              std::ranges::transform(fewest, simulate(layers, target).layers, fewest.begin(),
+                                     [](int64_t best, const SimulatedLayer& layer) { return std::min(best, layer.cycles); });
+            }
+          }
+        }
+        QVERIFY2(100 * chosen.cycles <= 101 * sum_of(fewest), concatenate(network, precision, ' ', chosen.cycles, ' ', sum_of(fewest)).c_str());
+      }
+    }
+  }
+
   void a_window_wider_than_the_ring_is_loaded_tap_by_tap() {
     const auto layers = topology_of("wide, 22, 22, 7, 7, 8, 8, 1");
     const auto with_border = [&](const char* border) {

@@ -34,13 +34,21 @@ class CoreCosts {
     return with_first_apart(work_.planes * work_.axes[0].output, 1, true, planes).total();
   }
 
-  /// As if every tile were full and took all channels in one step, and DDR never stalled.
+  /// As if every tile were full and took all channels in one step, and that step's transfer overlapped its own work.
   int64_t rough_cycles() const {
     const int64_t height = std::min(map_.tile_height(), work_.axes[1].output);
     const int64_t width = std::min(map_.tile_width(), work_.axes[2].output);
     const int64_t passes = ceil_div(work_.outputs, map_.outputs_per_pass);
     const Pass pass{height, width, work_.groups, ceil_div(work_.outputs, passes)};
-    return map_.tiles(work_) * passes * run_step(pass, {work_.inputs, true, true}).cycles;
+    const Counts step = run_step(pass, {work_.inputs, true, true});
+    const auto tile_cycles = [&](bool first) {
+      const int64_t ddr_bits = passes * step.ddr_bits + (map_.fetches_weights(work_, first) ? work_.weight_bits() : 0);
+      // Some of the shorter one always shows, and it decides between mappings that the longer one bounds alike.
+      constexpr int64_t kShown = 16;
+      const auto [shorter, longer] = std::minmax({passes * step.cycles, ddr_bits / (8 * array_.ddr_bytes_per_cycle)});
+      return longer + shorter / kShown;
+    };
+    return tile_cycles(true) + (map_.tiles(work_) - 1) * tile_cycles(false);
   }
 
   /// In each tile in which it holds a position, for a core of this partition.

@@ -99,11 +99,17 @@ class Pipeline {
         return total.*kind.field <= usable.*kind.field || smallest.*kind.field > usable.*kind.field;
       });
     };
-    if (fits(fast)) return fast;
+    const int64_t slowest = slow;
+    if (fits(fast)) slow = fast;
     while (slow - fast > 1 + fast / 100) {
       const auto middle = static_cast<int64_t>(std::sqrt(static_cast<double>(fast) * static_cast<double>(slow)));
       const int64_t interval = std::clamp(middle, fast + 1, slow - 1);
       (fits(interval) ? slow : fast) = interval;
+    }
+    // Memories round up, so a folding may fit wholly although the smallest one does not.
+    for (int64_t interval = slow; interval < slowest; interval += 1 + interval / 2) {
+      fold_for(interval);
+      if (shortage().empty()) return interval;
     }
     return slow;
   }

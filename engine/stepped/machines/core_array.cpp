@@ -39,7 +39,8 @@ class CoreMachine {
         cores_(mapping.tile_rows * mapping.tile_columns),
         feeds_(mapping.group_spread * reducing_),
         taps_(work.taps()),
-        windows_(feeds_ * mapping.bundle * taps_ * cores_),
+        bundle_(std::min(mapping.bundle, work.groups * work.inputs)),
+ windows_(feeds_ * bundle_ * taps_ * cores_),
         registers_(feeds_ * mapping.rate * cores_),
         run_(work, array.side, array.side) {}
 
@@ -99,8 +100,8 @@ class CoreMachine {
     load_port_ = weight_port_ = on_chip_port();
     broadcast_ = Port(array_.broadcast_bits);
     const int64_t slots = groups_.slots() * channels.slots();
-    for (int64_t first = 0; first < slots; first += map_.bundle) {
-      const int64_t count = std::min(map_.bundle, slots - first);
+    for (int64_t first = 0; first < slots; first += bundle_) {
+      const int64_t count = std::min(bundle_, slots - first);
       gather_windows(first, count);
       for (int64_t member = 0; member < count; ++member) consume_window(first + member, member);
     }
@@ -114,8 +115,8 @@ class CoreMachine {
   Port on_chip_port() const { return Port(8 * array_.on_chip_bytes_per_cycle); }
   int64_t sum_slots() const { return groups_.slots() * outputs_.slots(); }
   double* sums_of(int64_t partition, int64_t slot) { return &sums_[(partition * sum_slots() + slot) * cores_]; }
-  double* window_of(int64_t feed, int64_t member, int64_t tap) {
-    return &windows_[((feed * map_.bundle + member) * taps_ + tap) * cores_];
+  float* window_of(int64_t feed, int64_t member, int64_t tap) {
+    return &windows_[((feed * bundle_ + member) * taps_ + tap) * cores_];
   }
 
   void wait_for(Port& port, int64_t bits) {
@@ -196,7 +197,7 @@ class CoreMachine {
 
   void keep_tap(int64_t count, int64_t tap) {
     for (int64_t patch = 0; patch < feeds_ * count; ++patch) {
-      double* kept = window_of(patch / count, patch % count, tap);
+      float* kept = window_of(patch / count, patch % count, tap);
       for (int64_t row = 0; row < map_.tile_rows; ++row) {
         std::copy_n(&moving_[patch * patch_size_ + row * pitch_], map_.tile_columns, kept + row * map_.tile_columns);
       }
@@ -334,6 +335,7 @@ class CoreMachine {
   const int64_t cores_;  ///< of one partition
   const int64_t feeds_;
   const int64_t taps_;
+  const int64_t bundle_;
 
   // The tile.
   int64_t plane_ = 0;
@@ -358,7 +360,7 @@ class CoreMachine {
   std::vector<float> moving_;   ///< a copy on its way along the rows
   int64_t pitch_ = 0;
   int64_t patch_size_ = 0;
-  std::vector<double> windows_;    ///< [feed][channel of the bundle][tap][core]
+  std::vector<float> windows_;    ///< [feed][channel of the bundle][tap][core]
   std::vector<double> registers_;  ///< [feed][lane][core]
   std::vector<Lane> lanes_;
   std::vector<double> sums_;  ///< [partition][slot][core]
