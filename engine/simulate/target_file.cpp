@@ -42,7 +42,7 @@ Target target_of_json(const describe::Json& json) {
   if (const int64_t version = fields.positive("version", kTargetVersion); version > kTargetVersion) {
     refuse("it has version ", version, ", and this Layerscope reads up to ", kTargetVersion);
   }
-  Target target = target_of_kind(describe::lower_case(fields.text("kind")));
+  Target target = target_of_kind(describe::lower_case(std::string(describe::trimmed(fields.text("kind")))));
   target.name = fields.text("name", "");
   constexpr std::array<std::string_view, 5> kHeading{"format", "version", "kind", "name", "pins"};
   for (const auto& [key, value] : json.items()) {

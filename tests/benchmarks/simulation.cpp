@@ -27,8 +27,17 @@ bool is_within(const std::string& what, double limit_ms, int runs, const std::fu
   return median <= limit_ms;
 }
 
+ModelOptions in_int8(const char* model) {
+  ModelOptions options;
+  options.model = model;
+  options.precision = parse_precision("int8");
+  options.rounding = Rounding::Nearest;
+  options.engine.threads = 1;
+  return options;
+}
+
 bool closed_form_is_fast() {
-  const Setup setup = open_precisions({.model = "resnet50", .precision = parse_precision("int8")});
+  const Setup setup = open_precisions(in_int8("resnet50"));
   const Graph& graph = setup.model->graph;
   bool fast = true;
   std::vector<std::string> names = target_presets();
@@ -45,7 +54,7 @@ bool closed_form_is_fast() {
 }
 
 bool stepping_is_fast() {
-  const ModelOptions options{.model = "resnet18", .precision = parse_precision("int8"), .rounding = Rounding::Nearest, .engine = {.threads = 1}};
+  const ModelOptions options = in_int8("resnet18");
   const Setup setup = open_setup(options);
   bool fast = true;
   for (const std::string name : {"core-array:32", "systolic:32x32:ws", "systolic:32x32:os", "systolic:32x32:is", "fpga-zu9eg"}) {

@@ -52,7 +52,7 @@ class ScaleSimTest : public QObject {
           "a, 12, 10, 3, 2, 4, 8, 2,#note\r\n\r\n",
           "My network;2024\n;;\nLAYER;ifmap height;ifmap width;filter height;filter width;channels;num filter;stride\n"
           "\"a\";12,0;10;3;2;4;8;2",
-          "# sizes\na\t12.0\t10\t3\t2\t4\t8\t2\tNPU",
+          "# sizes\na\t12.0\t1.0E+01\t3\t2\t4\t8\t2\tNPU\nTotal\t12\t10\t3\t2\t4\t8\t2",
           "Strides,Num Filter,Channels,Filter Width,Filter Height,IFMAP Width,IFMAP Height,Layer\r2,8,4,2,3,10,12,a\r",
           "Schicht,H,B,FH,FB,Kanäle,Filter,Schritt\na,12,10,3,2,4,8,2,1:1,"}) {
       const auto layers = topology_of(text);

@@ -4,6 +4,7 @@
 
 #include "engine/describe/text.h"
 #include "engine/graph/error.h"
+#include "engine/simulate/scalesim/rows.h"
 #include "engine/simulate/settings.h"
 
 namespace layerscope {
@@ -80,7 +81,7 @@ Target target_of_configuration(const ConfigurationEntries& entries) {
 }  // namespace
 
 Target read_scalesim_configuration(const std::filesystem::path& path) {
-  const ConfigurationEntries entries(describe::read_text(path));
+  const ConfigurationEntries entries(with_plain_spaces(describe::read_text(path)));
   try {
     return target_of_configuration(entries);
   } catch (const Error& error) {

@@ -18,9 +18,6 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
       quoted = !quoted;
     } else if (letter == separator && !quoted) {
       cells.emplace_back();
-    } else if (line.substr(index, 2) == "\u00A0") {
-      cells.back() += ' ';
-      ++index;
     } else {
       cells.back() += letter;
     }
@@ -32,6 +29,17 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
 
 }  // namespace
 
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  std::string plain;
+  while (!text.empty()) {
+    const bool replaced = text.starts_with(kNoBreakSpace);
+    plain += replaced ? ' ' : text[0];
+    text.remove_prefix(replaced ? kNoBreakSpace.size() : 1);
+  }
+  return plain;
+}
+
 std::vector<TextRow> split_rows(std::string_view text) {
   // Tabs often pad cells that another character separates, so they count for less.
   const char separator = std::ranges::max({',', ';', '|', '\t'}, {}, [&](char candidate) {
@@ -40,7 +48,7 @@ std::vector<TextRow> split_rows(std::string_view text) {
   std::vector<TextRow> rows;
   for (int line = 1; !text.empty(); ++line) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::vector<std::string> cells = cells_of(text.substr(0, end), separator);
+    std::vector<std::string> cells = cells_of(with_plain_spaces(text.substr(0, end)), separator);
     if (!cells.empty() && !cells[0].starts_with('#')) rows.push_back({line, std::move(cells)});
     text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
   }

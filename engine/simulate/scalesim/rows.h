@@ -11,6 +11,9 @@ struct TextRow {
   std::vector<std::string> cells;  ///< trimmed and unquoted, without empty ones at the end
 };
 
+/// Replaces the no-break spaces that text copied from a page has.
+std::string with_plain_spaces(std::string_view text);
+
 /// Splits text at commas, semicolons, tabs or bars, whichever it has most of. Leaves out empty rows and `#` comments.
 std::vector<TextRow> split_rows(std::string_view text);
 

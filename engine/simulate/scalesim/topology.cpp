@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -41,11 +42,16 @@ std::optional<size_t> column_headed(const TextRow& row, std::string_view spellin
 }
 
 bool is_numeral(const std::string& cell) {
-  return cell.find_first_of("0123456789") != std::string::npos &&
-         cell.find_first_not_of("0123456789+-.,' ") == std::string::npos;
+  return !cell.starts_with('E') && cell.find_first_of("0123456789") != std::string::npos &&
+         cell.find_first_not_of("0123456789+-.,' E") == std::string::npos;
 }
 
-bool has_sizes(const TextRow& row) { return std::any_of(row.cells.begin() + 1, row.cells.end(), is_numeral); }
+/// A spreadsheet's row of totals has sizes too.
+bool is_layer(const TextRow& row) {
+  constexpr std::array<std::string_view, 4> kTotals{"total", "totals", "grand total", "total:"};
+  return std::ranges::count(kTotals, describe::lower_case(row.cells[0])) == 0 &&
+         std::any_of(row.cells.begin() + 1, row.cells.end(), is_numeral);
+}
 
 /// Where each field of a row is.
 struct TopologyColumns {
@@ -80,16 +86,18 @@ TopologyColumns columns_by_order(const TextRow& first) {
 int64_t size_in(const TextRow& row, size_t place, std::string_view title) {
   if (place >= row.cells.size() || row.cells[place].empty()) refuse(title, " is missing");
   const std::string& cell = row.cells[place];
-  int64_t size = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), size);
-  // Spreadsheets write 3 as 3.0 or 3,00, but 3.000 may be three thousand.
-  constexpr std::array<std::string_view, 5> kWholeEndings{"", ".0", ",0", ".00", ",00"};
-  if (error != std::errc() || std::ranges::count(kWholeEndings, std::string_view(end)) == 0 || size < 1 ||
-      size > kLargestTopologySize) {
+  // Spreadsheets write 3 as 3.0, 3,00 or 3E+00, but 3.000 may be three thousand.
+  std::string number = cell;
+  std::ranges::replace(number, ',', '.');
+  const bool may_be_grouped = number.size() > 4 && number[number.size() - 4] == '.';
+  double size = 0;
+  const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), size);
+  if (error != std::errc() || *end != '\0' || may_be_grouped || !(size >= 1) || size > kLargestTopologySize ||
+      size != std::floor(size)) {
     refuse(title, " is \"", cell.substr(0, 40), "\"; write a whole number from 1 to ", kLargestTopologySize,
            " in digits only");
   }
-  return size;
+  return static_cast<int64_t>(size);
 }
 
 WindowAxis rounded_up_axis(int64_t input, int64_t kernel, int64_t stride) {
@@ -147,7 +155,7 @@ Topology read_topology(const std::filesystem::path& path, const Precision& preci
   const std::vector<TextRow> rows = split_rows(describe::read_text(path));
   const auto heading =
       std::ranges::find_if(rows, [](const TextRow& row) { return columns_by_heading(row).has_value(); });
-  const auto first = std::find_if(heading == rows.end() ? rows.begin() : heading, rows.end(), has_sizes);
+  const auto first = std::find_if(heading == rows.end() ? rows.begin() : heading, rows.end(), is_layer);
   if (first == rows.end()) {
     refuse(path.string(), " has no layers. A row holds a name and then M, N, K, or IFMAP Height, IFMAP Width, ",
            "Filter Height, Filter Width, Channels, Num Filter, Strides");
@@ -158,7 +166,7 @@ Topology read_topology(const std::filesystem::path& path, const Precision& preci
   std::vector<std::string> skipped;
   std::vector<std::string> sparse;
   for (auto row = std::min(heading, first); row != rows.end(); ++row) {
-    if (!has_sizes(*row)) {
+    if (!is_layer(*row)) {
       const std::optional<TopologyColumns> headed = columns_by_heading(*row);
       if (headed) columns = *headed;
       if (!headed) skipped.push_back(concatenate(row->line));
@@ -172,7 +180,7 @@ Topology read_topology(const std::filesystem::path& path, const Precision& preci
     if (std::ranges::any_of(row->cells, is_sparse)) sparse.push_back(topology.layers.back().name);
   }
   topology.layers.front().work.input_off_chip = topology.layers.back().work.output_off_chip = true;
-  if (!skipped.empty()) topology.notes.push_back("Lines without sizes were left out: " + describe::listed(skipped, 8));
+  if (!skipped.empty()) topology.notes.push_back("These lines are no layers, and were left out: " + describe::listed(skipped, 8));
   if (!sparse.empty())
     topology.notes.push_back("Sparsity is not simulated, so these count as dense: " + describe::listed(sparse, 8));
   return topology;
