@@ -111,8 +111,12 @@ void SweepPane::show_points(Target target, const std::vector<SweepAxis>& axes, c
   const Axis x{.title = from_utf8(along.label),
                .low = -0.3,
                .high = static_cast<double>(labels.size()) - 0.7,
-               .format = [labels](double place) { return place == std::floor(place) ? labels.value(static_cast<int>(place)) : QString(); }};
-  const Axis y{.title = "Frames a second", .logarithmic = true, .format = [](double rate) { return QString::number(rate, 'g', 8); }};
+               .format = [labels](double place) {
+                 return place == std::floor(place) ? labels.value(static_cast<int>(place)) : QString();
+               }};
+  const Axis y{.title = "Frames a second", .logarithmic = true, .format = [](double rate) {
+                 return QString::number(rate, 'g', 8);
+               }};
   chart_->show_series(x, y, std::move(series));
 }
 

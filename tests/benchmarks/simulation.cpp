@@ -22,7 +22,7 @@ bool is_within(const std::string& what, double limit_ms, int runs, const std::fu
   }
   std::ranges::sort(times);
   const double median = times[times.size() / 2];
-  std::printf("| %s | %.3g ms | %g ms |\n", what.c_str(), median, limit_ms);
+  std::printf("| %s | %.2f ms | %g ms |\n", what.c_str(), median, limit_ms);
   std::fflush(stdout);
   return median <= limit_ms;
 }
@@ -47,17 +47,21 @@ bool closed_form_is_fast() {
     fast &= is_within("ResNet-50 on " + name, 5, 21, [&] { simulate(workloads_of(graph, setup.recipe), target); });
   }
   const Target target = open_target(kDefaultTarget);
-  const std::vector axes{parse_sweep_axis(target, "side=4,8,12,16,24,32,48,64,96,128"),
-                         parse_sweep_axis(target, "on_chip_bytes=256KiB,512KiB,1MiB,2MiB,3MiB,4MiB,6MiB,8MiB,16MiB,32MiB"),
-                         parse_sweep_axis(target, "ddr_bytes_per_cycle=1,2,4,8,12,16,24,32,64,128")};
-  return is_within("ResNet-50 on 1,000 core arrays", 2000, 1, [&] { sweep(workloads_of(graph, setup.recipe), target, axes); }) && fast;
+  const std::vector axes{
+      parse_sweep_axis(target, "side=4,8,12,16,24,32,48,64,96,128"),
+      parse_sweep_axis(target, "on_chip_bytes=256KiB,512KiB,1MiB,2MiB,3MiB,4MiB,6MiB,8MiB,16MiB,32MiB"),
+      parse_sweep_axis(target, "ddr_bytes_per_cycle=1,2,4,8,12,16,24,32,64,128")};
+  return is_within("ResNet-50 on 1,000 core arrays", 2000, 1,
+                   [&] { sweep(workloads_of(graph, setup.recipe), target, axes); }) &&
+         fast;
 }
 
 bool stepping_is_fast() {
   const ModelOptions options = in_int8("resnet18");
   const Setup setup = open_setup(options);
   bool fast = true;
-  for (const std::string name : {"core-array:32", "systolic:32x32:ws", "systolic:32x32:os", "systolic:32x32:is", "fpga-zu9eg"}) {
+  for (const std::string name :
+       {"core-array:32", "systolic:32x32:ws", "systolic:32x32:os", "systolic:32x32:is", "fpga-zu9eg"}) {
     const Simulation simulation = simulate(workloads_of(setup.model->graph, setup.recipe), open_target(name));
     fast &= is_within("ResNet-18 stepped on " + name, 10'000, 1, [&] {
       const SteppedRun run = step_model(setup, options.engine, simulation);

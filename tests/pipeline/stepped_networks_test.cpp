@@ -51,7 +51,7 @@ class SteppedNetworksTest : public QObject {
   /// LAYERSCOPE_SEEDS asks for a longer search.
   void random_networks_agree() {
     for (int seed = 0; seed < std::max(60, qEnvironmentVariableIntValue("LAYERSCOPE_SEEDS")); ++seed) {
-      RandomNetwork network(seed);
+      RandomNetwork network(seed, seed % 4 == 3);
       std::vector<std::string> precisions(network.pick({1, 2, 3}));
       for (std::string& precision : precisions) {
         precision =

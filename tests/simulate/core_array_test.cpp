@@ -52,12 +52,14 @@ class CoreArrayTest : public QObject {
             for (int64_t reducing = 1; reducing <= rows * columns; reducing *= 2) {
               Target target = chosen.target;
               for (const LayerWork& layer : layers) pin_layer(target, layer.name, std::array{rows, columns, reducing});
-              std::ranges::transform(fewest, simulate(layers, target).layers, fewest.begin(),
-                                     [](int64_t best, const SimulatedLayer& layer) { return std::min(best, layer.cycles); });
+              std::ranges::transform(
+                  fewest, simulate(layers, target).layers, fewest.begin(),
+                  [](int64_t best, const SimulatedLayer& layer) { return std::min(best, layer.cycles); });
             }
           }
         }
-        QVERIFY2(100 * chosen.cycles <= 101 * sum_of(fewest), concatenate(network, precision, ' ', chosen.cycles, ' ', sum_of(fewest)).c_str());
+        QVERIFY2(100 * chosen.cycles <= 101 * sum_of(fewest),
+                 concatenate(network, precision, ' ', chosen.cycles, ' ', sum_of(fewest)).c_str());
       }
     }
   }

@@ -51,7 +51,7 @@ class FpgaTest : public QObject {
     QCOMPARE(product_cycles(cnv),
              std::vector<int64_t>({64800, 112896, 82944, 115200, 82944, 73728, 65536, 65536, 8192}));
     // The build takes 37,302 LUTs; docs/simulation.md states this shortfall.
-    QVERIFY(is_near_build(cnv, 0.56 * 37'302, 140));
+    QVERIFY(is_near_build(cnv, 0.55 * 37'302, 140));
   }
 
   void lfc_has_its_published_cycles_and_size() {

@@ -180,7 +180,8 @@ Topology read_topology(const std::filesystem::path& path, const Precision& preci
     if (std::ranges::any_of(row->cells, is_sparse)) sparse.push_back(topology.layers.back().name);
   }
   topology.layers.front().work.input_off_chip = topology.layers.back().work.output_off_chip = true;
-  if (!skipped.empty()) topology.notes.push_back("These lines are no layers, and were left out: " + describe::listed(skipped, 8));
+  if (!skipped.empty())
+    topology.notes.push_back("These lines are no layers, and were left out: " + describe::listed(skipped, 8));
   if (!sparse.empty())
     topology.notes.push_back("Sparsity is not simulated, so these count as dense: " + describe::listed(sparse, 8));
   return topology;

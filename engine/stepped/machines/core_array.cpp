@@ -40,7 +40,7 @@ class CoreMachine {
         feeds_(mapping.group_spread * reducing_),
         taps_(work.taps()),
         bundle_(std::min(mapping.bundle, work.groups * work.inputs)),
- windows_(feeds_ * bundle_ * taps_ * cores_),
+        windows_(feeds_ * bundle_ * taps_ * cores_),
         registers_(feeds_ * mapping.rate * cores_),
         run_(work, array.side, array.side) {}
 
@@ -360,7 +360,7 @@ class CoreMachine {
   std::vector<float> moving_;   ///< a copy on its way along the rows
   int64_t pitch_ = 0;
   int64_t patch_size_ = 0;
-  std::vector<float> windows_;    ///< [feed][channel of the bundle][tap][core]
+  std::vector<float> windows_;     ///< [feed][channel of the bundle][tap][core]
   std::vector<double> registers_;  ///< [feed][lane][core]
   std::vector<Lane> lanes_;
   std::vector<double> sums_;  ///< [partition][slot][core]
