@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/setup_summary.h"
+#include "engine/report/precision_summary.h"
 #include "engine/workflow/evaluate.h"
 
 namespace layerscope::cli {
@@ -36,7 +37,7 @@ Table evaluation_facts(const Setup& setup, const Evaluation& scores) {
   facts.add({"Top-5", to_string(scores.top5, scores.top5_interval)});
   if (!is_as_in_file(setup)) {
     facts.add({"Agreement", fmt::format("{:.2f}% with {}, whose top-1 is {:.2f}%", scores.agreement,
-                                        "the precision of the model's file", scores.baseline_top1)});
+                                        precision_summary(setup.model->graph, {}), scores.baseline_top1)});
     facts.add({"Divergence", fmt::format("{:.4f} (mean Kullback-Leibler, in nats)", scores.divergence)});
   }
   return facts;

@@ -20,9 +20,10 @@ Table picture_facts(const Setup& setup) {
   const Preprocessing& steps = setup.model->preprocessing;
   const Json names = describe::preprocessing_json(steps);
   const auto name = [&](const char* key) { return names.at(key).get<std::string>(); };
+  const char* fit = steps.fit == Preprocessing::Fit::Squash ? "squash" : "crop";
   Table facts = setup_facts(setup);
   facts.add(
-      {"Preprocessing", fmt::format("{} {}, {}, {}, ({} / {} − {}) / {}", name("fit"), steps.crop_fraction,
+      {"Preprocessing", fmt::format("{} the middle {:g}%, {}, {}, ({} / {} − {}) / {}", fit, 100 * steps.crop_fraction,
                                     name("filter"), name("channel_order"), steps.invert ? "(255 − pixel)" : "pixel",
                                     steps.pixel_divisor, steps.mean, steps.deviation)});
   return facts;

@@ -10,6 +10,7 @@
 #include "engine/graph/error.h"
 #include "engine/platform/files.h"
 #include "engine/platform/machine.h"
+#include "engine/platform/output_path.h"
 #include "engine/report/content/sections.h"
 #include "engine/report/precision_summary.h"
 
@@ -79,10 +80,7 @@ std::string to_pdf(const Report& report) { return document::to_pdf(content::docu
 std::span<const ReportFormat> report_formats() { return kFormats; }
 
 const ReportFormat& check_report_path(const std::filesystem::path& path) {
-  std::error_code unreadable;
-  if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), unreadable)) {
-    refuse("Cannot write ", path.string(), ": there is no folder ", path.parent_path().string());
-  }
+  require_folder_of(path);
   std::string name = path.filename().string();
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   std::string endings;

@@ -7,3 +7,13 @@ layerscope_library(workflow
           nlohmann_json::nlohmann_json)
 # CLI11 is slow to compile, and nothing else here needs it.
 set_source_files_properties(model_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Recipe files are a library of their own, so that a program can read them without linking OpenCV.
+file(GLOB recipe_sources recipe_file.cpp recipe_arrays.cpp)
+get_target_property(sources layerscope_workflow SOURCES)
+list(REMOVE_ITEM sources ${recipe_sources})
+set_target_properties(layerscope_workflow PROPERTIES SOURCES "${sources}")
+add_library(layerscope_recipe_file STATIC ${recipe_sources})
+target_link_libraries(layerscope_recipe_file PUBLIC layerscope_fit
+                      PRIVATE layerscope_arrays layerscope_describe layerscope_hub layerscope_platform)
+target_link_libraries(layerscope_workflow PUBLIC layerscope_recipe_file)

@@ -100,7 +100,8 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   const ErrorAgainstFile error = has_error ? measure_error(planner, setup, executor) : ErrorAgainstFile{};
 
   Report report = make_report(executor.plan(), timings, error.layers_db);
-  report.method = concatenate(timings.total.runs, " runs after ", warm_up.total.runs, " warm-up runs");
+  report.method = concatenate(timings.total.runs, timings.total.runs == 1 ? " run after " : " runs after ",
+                              warm_up.total.runs, " warm-up runs");
   report.source = input.source;
   report.output_sqnr_db = error.output_db;
   for (const ClassScore& entry : top_classes(model, executor.output())) {

@@ -4,6 +4,7 @@
 
 #include "engine/fit/fit_recipe.h"
 #include "engine/load/load_model.h"
+#include "engine/platform/output_path.h"
 #include "engine/vision/preprocess.h"
 #include "engine/workflow/ranges.h"
 #include "engine/workflow/recipe_file.h"
@@ -53,6 +54,7 @@ std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progr
 
 Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options) {
   const Planner refuses_unknown_plugins_early(model, options.engine);
+  require_folder_of(options.save_recipe);
 
   RecipeFile file = chosen_recipe(*model, options);
   Recipe& recipe = file.recipe;

@@ -37,6 +37,7 @@ class CallsTest : public QObject {
     QTest::newRow("profile small.json --input-shape photo=1,3,16,16") << 1 << "photo";
     QTest::newRow("profile small.json --precision int8 --calibration nowhere") << 1 << "nowhere";
     QTest::newRow("profile small.json --recipe absent.json") << 1 << "absent.json";
+    QTest::newRow("profile small.json --save-recipe nowhere/a.json") << 1 << "no folder nowhere";
     QTest::newRow("classify small.json absent.png") << 1 << "absent.png";
     QTest::newRow("evaluate small.json nowhere") << 1 << "nowhere";
     QTest::newRow("simulate small.json --target abacus") << 1 << "core-array";

@@ -1,0 +1,51 @@
+#include <QCheckBox>
+#include <QFile>
+#include <QLineEdit>
+
+#include "tests/gui/bench.h"
+
+namespace layerscope::gui {
+
+class ExportReportTest : public QObject {
+  Q_OBJECT
+
+  static QByteArray exported(Bench& bench, const QString& name, bool with_pictures) {
+    const QString path = bench.folder.filePath(name);
+    Bench::answer_dialog([&](QWidget& shown) {
+      if (with_pictures) shown.findChild<QCheckBox*>("Include pictures")->click();
+      shown.findChild<QLineEdit*>("fileNameEdit")->setText(path);
+      QMetaObject::invokeMethod(&shown, "accept");
+    });
+    bench.find<QAction>("Export report")->trigger();
+    QFile file(path);
+    return Bench::wait_for([&] { return file.exists(); }) && file.open(QIODevice::ReadOnly) ? file.readAll() : "";
+  }
+
+ private slots:
+  void pictures_need_their_tick_each_time() {
+    Bench bench;
+    QVERIFY(exported(bench, "with.html", true).contains("<img"));
+    const QByteArray without = exported(bench, "without.html", false);
+    QVERIFY(without.contains("conv3") && !without.contains("<img"));
+  }
+
+  void compares_with_the_pinned_baseline_and_gives_the_command() {
+    Bench bench;
+    bench.workbench.set_baseline(baseline_of(bench.now(), nullptr));
+    bench.workbench.set_network_precision(parse_precision("int8"));
+    QVERIFY(bench.settles());
+    const QByteArray page = exported(bench, "a.html", false);
+    QVERIFY(page.contains("The baseline is digits"));
+    QVERIFY(page.contains("layerscope-cli report digits --precision int8 --threads 1"));
+    bench.workbench.set_precision({2}, parse_precision("w4a4"));
+    QVERIFY(bench.settles());
+    QVERIFY(exported(bench, "b.json", false).contains("--recipe recipe.json"));
+    QVERIFY(exported(bench, "c.pdf", true).startsWith("%PDF"));
+  }
+};
+
+LAYERSCOPE_TEST(ExportReportTest)
+
+}  // namespace layerscope::gui
+
+#include "report_test.moc"
