@@ -33,7 +33,10 @@ std::string count_text(int64_t count) { return with_prefix(count, ""); }
 
 std::string bytes_text(int64_t bytes) { return with_prefix(bytes, "B"); }
 
-std::string milliseconds_text(double milliseconds) { return short_number(milliseconds) + " ms"; }
+std::string milliseconds_text(double milliseconds) {
+  if (milliseconds > 0 && milliseconds < 0.01) return short_number(1000 * milliseconds) + " µs";
+  return short_number(milliseconds) + " ms";
+}
 
 std::string sqnr_text(double sqnr_db) {
   if (std::isnan(sqnr_db)) return "undefined";

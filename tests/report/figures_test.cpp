@@ -46,6 +46,7 @@ class FiguresTest : public QObject {
     QCOMPARE(bytes_text(0), "0 B");
     QCOMPARE(bytes_text(11'689'512), "11.7 MB");
     QCOMPARE(milliseconds_text(0.0421), "0.042 ms");
+    QCOMPARE(milliseconds_text(0.00042), "0.420 µs");
     QCOMPARE(milliseconds_text(9.999), "10.0 ms");
     QCOMPARE(sqnr_text(std::numeric_limits<double>::infinity()), "exact");
     QCOMPARE(percent_text(0.57), "57.0%");

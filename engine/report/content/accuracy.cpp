@@ -56,6 +56,7 @@ Section accuracy(const Report& report) {
 
 Section pictures(const Report& report) {
   if (report.pictures.empty()) return {};
+  if (report.pictures.size() == 1) return {"Input", Ink::Measured, {report.pictures}};
   const Paragraph key{"The channels that vary most, each from its lowest value (black) to its highest (white).",
                       Ink::Faint};
   return {"Feature maps", Ink::Measured, {key, report.pictures}};

@@ -14,7 +14,8 @@ namespace {
 Cards measured_cards(const Report& report) {
   const auto total = [&](int64_t Row::*figure) { return total_of(report.layers, figure); };
   const auto time = [&](double ms) { return report.latency.runs > 0 ? milliseconds_text(ms) : "none"; };
-  return {{"Median latency", time(report.latency.median_ms), fmt::format("of {} runs", report.latency.runs)},
+  return {{"Median latency", time(report.latency.median_ms),
+           fmt::format("of {} run{}", report.latency.runs, report.latency.runs == 1 ? "" : "s")},
           {"p95 latency", time(report.latency.p95_ms), "95% of runs are faster"},
           {"MACs", count_text(total(&Row::macs)), "a run"},
           {"Weights", bytes_text(total(&Row::weight_bytes)), bytes_text(total(&Row::resident_bytes)) + " resident"},

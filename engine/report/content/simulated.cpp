@@ -15,13 +15,17 @@ namespace {
 /// A larger array is shown in blocks of cores.
 constexpr int64_t kMostCoresAcross = 32;
 
+std::string energy_text(double microjoules) {
+  return microjoules < 999.5 ? fmt::format("{:.3g} µJ", microjoules) : fmt::format("{:.3g} mJ", microjoules / 1000);
+}
+
 Cards simulated_cards(const Simulation& simulation) {
   return {{"Time", milliseconds_text(simulation.milliseconds),
            fmt::format("{:.1f} runs a second", simulation.frames_per_second)},
           {"Cycles", count_text(simulation.cycles), count_text(simulation.compute_cycles) + " computing"},
           {"Utilisation", percent_text(simulation.utilization), "of core cycles compute"},
           {"Bound by", std::string(to_string(simulation.bound))},
-          {"Energy", fmt::format("{:.3g} mJ", simulation.energy.total() / 1000), "a run; for comparisons only"}};
+          {"Energy", energy_text(simulation.energy.total()), "a run; for comparisons only"}};
 }
 
 Drawing cycle_chart(const Simulation& simulation) {
