@@ -42,7 +42,8 @@ std::string with_plain_spaces(std::string_view text) {
 
 std::vector<TextRow> split_rows(std::string_view text) {
   // Tabs often pad cells that another character separates, so they count for less.
-  const char separator = std::ranges::max({',', ';', '|', '\t'}, {}, [&](char candidate) {
+  constexpr std::string_view kSeparators = ",;|\t";
+  const char separator = *std::ranges::max_element(kSeparators, {}, [&](char candidate) {
     return std::ranges::count(text, candidate) * (candidate == '\t' ? 1 : 4);
   });
   std::vector<TextRow> rows;
