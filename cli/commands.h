@@ -31,6 +31,7 @@ struct Call {
   ModelOptions model;
   bool json = false;
   std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run; recipes for compare
+  bool stream = false;
   std::string folder;
   std::string out;
   std::optional<OnnxDialect> dialect;

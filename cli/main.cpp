@@ -82,6 +82,8 @@ class Grammar {
     CLI::App* command = add_command("run", "Runs the model on .npy arrays", run_command);
     command->add_option("--input", call_.inputs, "An array for each input; those without a name count in order")
         ->type_name("[NAME=]FILE");
+    command->add_flag("--stream", call_.stream,
+                      "The first axis counts frames, and state carries from each to the next");
     command->add_option("--out", call_.out, "Gets 0.npy, 1.npy, ... in the model's order")
         ->type_name("DIR")
         ->required();

@@ -26,7 +26,8 @@ Output run_command(const Call& call, const Progress& progress) {
   std::vector<NamedArray> inputs(call.inputs.size());
   std::ranges::transform(call.inputs, inputs.begin(), read_input_argument);
   const bool all_finite = std::ranges::all_of(inputs, is_finite);
-  const auto [setup, outputs] = run_arrays(call.model, std::move(inputs), progress);
+  const auto [setup, outputs] =
+      run_arrays(call.model, std::move(inputs), call.stream ? ArrayRows::Frames : ArrayRows::Samples, progress);
 
   std::error_code error;
   std::filesystem::create_directories(call.out, error);

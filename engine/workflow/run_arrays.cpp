@@ -91,10 +91,11 @@ Shape joined_shape(Shape shape, int64_t batch, int64_t runs) {
 
 }  // namespace
 
-ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inputs, const Progress& progress) {
+ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inputs, ArrayRows rows,
+                        const Progress& progress) {
   std::shared_ptr<const Model> model = open_for(options, inputs, progress);
   const std::vector<Tensor> tensors = in_port_order(model->graph, std::move(inputs));
-  for (const bool one_sample : {false, true}) {
+  for (const bool one_sample : {rows == ArrayRows::Frames, true}) {
     if (auto bound = rebound(model, options, tensors, one_sample)) {
       model = std::move(bound);
       break;
@@ -113,7 +114,7 @@ ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inp
   for (int64_t run = 0; run < runs; ++run) {
     progress("Running", run, runs);
     for (size_t index = 0; index < tensors.size(); ++index) copy_run(tensors[index], run, executor.input(index));
-    executor.reset_state();
+    if (rows == ArrayRows::Samples) executor.reset_state();
     executor.run();
     for (size_t index = 0; index < results.outputs.size(); ++index) {
       std::vector<float>& values = results.outputs[index].tensor.values;

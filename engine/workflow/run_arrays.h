@@ -18,9 +18,15 @@ struct ArrayResults {
   std::vector<NamedArray> outputs;  ///< in the model's order
 };
 
+/// What lies along the first axis of the arrays.
+enum class ArrayRows {
+  Samples,  ///< each starts from a fresh state
+  Frames,   ///< they run one after another, and each goes on from the state that the last one left
+};
+
 /// Opens the model with its free dimensions bound to the arrays' shapes, and runs it. Where the batch is fixed, the
 /// arrays' batches run one after another and the outputs are joined.
-ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inputs,
+ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inputs, ArrayRows rows,
                         const Progress& progress = ignore_progress);
 
 }  // namespace layerscope

@@ -57,6 +57,19 @@ class RunTest : public QObject {
     VERIFY_FAILED(desk.call("run difference.json --out out --input big.npy big.npy big.npy"), 1, "too many");
   }
 
+  void a_stream_carries_state_from_frame_to_frame() {
+    const Desk desk;
+    desk.write("sum.json",
+               R"({"version": 1, "inputs": {"x": [1, 2]}, "states": {"before": {"shape": [1, 2], "next": "sum"}},
+        "layers": [{"type": "add", "name": "sum", "with": "before"}]})");
+    const Tensor frames{{3, 2}, {1, 2, 10, 20, 100, 200}};
+    write_npy(desk.path("x.npy"), frames);
+    VERIFY_SUCCEEDED(desk.call("run sum.json --input x.npy --out out --stream"));
+    QVERIFY(desk.read_array("out/0.npy") == (Tensor{{3, 2}, {1, 2, 11, 22, 111, 222}}));
+    VERIFY_SUCCEEDED(desk.call("run sum.json --input x.npy --out out"));
+    QVERIFY(desk.read_array("out/0.npy") == frames);
+  }
+
   void refuses_another_layout() {
     const Desk desk;
     desk.write_noise("nhwc.npy", {1, 16, 16, 3});
