@@ -44,14 +44,6 @@ std::array<float, 3> parse_channel_values(const std::string& text) {
   return {numbers[0], numbers[1], numbers[2]};
 }
 
-void bind_shape(InputBinding& binding, const std::string& text) {
-  const size_t equals = text.rfind('=');
-  if (equals == std::string::npos || equals == 0) refuse("takes NAME=SIZES, such as input=1,3,224,224");
-  const Shape shape = parse_numbers<int64_t>(text.substr(equals + 1));
-  if (*std::ranges::min_element(shape) < 1) refuse("every size must be at least 1");
-  binding.shapes[text.substr(0, equals)] = shape;
-}
-
 void add_path_option(CLI::App& command, const std::string& name, const std::string& value_name, const std::string& help,
                      std::filesystem::path& path) {
   add_text_option(command, name, value_name, help, [&path](const std::string& text) {
@@ -149,6 +141,14 @@ CLI::Option* add_text_option(CLI::App& command, const std::string& name, const s
     return true;
   };
   return command.add_option(name, take_all, help)->type_name(value_name);
+}
+
+void bind_shape(InputBinding& binding, const std::string& text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals == 0) refuse("takes NAME=SIZES, such as input=1,3,224,224");
+  const Shape shape = parse_numbers<int64_t>(text.substr(equals + 1));
+  if (*std::ranges::min_element(shape) < 1) refuse("every size must be at least 1");
+  binding.shapes[text.substr(0, equals)] = shape;
 }
 
 void add_model_options(CLI::App& command, ModelOptions& options) {

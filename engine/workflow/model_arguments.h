@@ -11,6 +11,9 @@ class Option;
 
 namespace layerscope {
 
+/// Reads "input=1,3,224,224". A refusal goes after the name of the option or field.
+void bind_shape(InputBinding& binding, const std::string& text);
+
 /// Declares `--precision`, `--recipe` and the other model options; parsing fills `options`. The caller declares the
 /// positional MODEL, which the window does not require.
 void add_model_options(CLI::App& command, ModelOptions& options);

@@ -14,26 +14,20 @@
 #include "gui/layers/ranges_row.h"
 #include "gui/state/layer_menu.h"
 #include "gui/state/workbench.h"
+#include "gui/style/text.h"
 #include "gui/widgets/layouts.h"
 #include "gui/widgets/tables.h"
 
 namespace layerscope::gui {
 namespace {
 
+constexpr int kCellMargins = 12;
+
 /// Text as wide as each column usually gets. Fixed widths keep the table still while its figures move.
-constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{"layer2.0.downsample.0",
-                                                                         "fp32 → int8",
-                                                                         "000000.000 ms",
-                                                                         "0.000 ms",
-                                                                         "Change",
-                                                                         "00.0 dB",
-                                                                         "Array use",
-                                                                         "1×512×112×112",
-                                                                         "000.0 M",
-                                                                         "0.00 MB",
-                                                                         "0.00 MB",
-                                                                         "global average pool",
-                                                                         "cpu/avx512 conv int8"};
+constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{
+    "convert for conv1", "fp32 → int8",         "000000.000 ms",       "0.000 ms", "Change",
+    "00.0 dB",           "Array use",           "1×512×112×112",       "000.0 M",  "0.00 MB",
+    "0.00 MB",           "global average pool", "cpu/avx512 conv int8"};
 
 }  // namespace
 
@@ -60,11 +54,12 @@ LayersPane::LayersPane(Workbench& workbench)
   column->addWidget(make_ranges_row(workbench));
   setFocusProxy(table_);
 
-  for (const auto change : {&Workbench::simulation_changed, &Workbench::baseline_changed}) {
-    connect(&workbench, change, this, &LayersPane::refresh);
-  }
-  connect(&workbench, &Workbench::figures_changed, this, &LayersPane::refresh);
-  connect(&workbench, &Workbench::model_changed, this, &LayersPane::refresh);
+  connect(&workbench, &Workbench::simulation_changed, table_->viewport(), qOverload<>(&QWidget::update));
+  connect(&workbench, &Workbench::baseline_changed, this, &LayersPane::refresh);
+  connect(&workbench, &Workbench::model_changed, this, &LayersPane::fit_names);
+  connect(&workbench, &Workbench::figures_changed, this, [this] {
+    if (!visibleRegion().isEmpty() || shown_plan_.lock() != workbench_.snapshot().plan) refresh();
+  });
   connect(&workbench, &Workbench::selection_changed, this, [this] {
     if (!syncing_) show_selection(true);
   });
@@ -78,12 +73,12 @@ void LayersPane::set_up_table() {
   sorted_->setFilterCaseSensitivity(Qt::CaseInsensitive);
   sorted_->setDynamicSortFilter(false);  // rows would jump about under the cursor
   table_->setModel(sorted_);
-  table_->setTextElideMode(Qt::ElideMiddle);
+  table_->setTextElideMode(Qt::ElideLeft);
   table_->setSortingEnabled(true);
   table_->sortByColumn(LayerModel::kName, Qt::AscendingOrder);
   table_->horizontalHeader()->setSectionsMovable(true);
   for (int column = 0; column < LayerModel::kColumnCount; ++column) {
-    table_->setColumnWidth(column, fontMetrics().horizontalAdvance(kWidestCells[column]) + 12);
+    table_->setColumnWidth(column, fontMetrics().horizontalAdvance(kWidestCells[column]) + kCellMargins);
   }
 
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &LayersPane::take_selection);
@@ -99,7 +94,18 @@ void LayersPane::set_up_table() {
   });
 }
 
+void LayersPane::fit_names() {
+  constexpr size_t kMeasuredNames = 300;
+  const std::vector<Layer>& layers = workbench_.snapshot().model->graph.layers;
+  int widest = fontMetrics().horizontalAdvance(kWidestCells[LayerModel::kName]);
+  for (size_t index = 0; index < std::min(layers.size(), kMeasuredNames); ++index) {
+    widest = std::max(widest, fontMetrics().horizontalAdvance(from_utf8(layers[index].name)));
+  }
+  table_->setColumnWidth(LayerModel::kName, std::min(widest, 42 * fontMetrics().averageCharWidth()) + kCellMargins);
+}
+
 void LayersPane::refresh() {
+  shown_plan_ = workbench_.snapshot().plan;
   const QScopedValueRollback guard(syncing_, true);
   const int scrolled = table_->verticalScrollBar()->value();
   const QPersistentModelIndex survivor = model_->index(0, 0);

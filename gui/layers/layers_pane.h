@@ -1,6 +1,9 @@
 #pragma once
 
 #include <QWidget>
+#include <memory>
+
+#include "engine/plan/plan.h"
 
 class QSortFilterProxyModel;
 class QTableView;
@@ -17,6 +20,7 @@ class LayersPane : public QWidget {
 
  private:
   void set_up_table();
+  void fit_names();
   void refresh();
   void show_selection(bool scroll);
   void take_selection();
@@ -27,6 +31,7 @@ class LayersPane : public QWidget {
   LayerModel* model_;
   QSortFilterProxyModel* sorted_;
   QTableView* table_;
+  std::weak_ptr<const Plan> shown_plan_;
   bool syncing_ = false;  ///< the table and the workbench are being brought to agree
 };
 

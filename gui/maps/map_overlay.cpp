@@ -24,7 +24,7 @@ void MapOverlay::paint(QPainter& painter, const QRect& bounds) {
   std::ranges::transform(map_.values, reinterpret_cast<QRgb*>(heat.bits()),
                          [&](float value) { return colours_->at(range.fraction_of(value)); });
   painter.setRenderHint(QPainter::SmoothPixmapTransform);
-  painter.drawImage(area_, image_view(*map_.input));
+  painter.drawImage(area_, image_view(*map_.input).convertToFormat(QImage::Format_Grayscale8));
   painter.setOpacity(0.6);
   painter.drawImage(area_, heat);
   painter.setOpacity(1);

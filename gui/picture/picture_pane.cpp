@@ -131,7 +131,11 @@ PicturePane::PicturePane(Workbench& workbench)
 
 void PicturePane::show_frame() {
   const Snapshot& snapshot = workbench_.snapshot();
-  picture_->show_hint(snapshot.frame ? "" : "Choose a source, or drop a picture, a video or a folder here.");
+  if (snapshot.model && !picture_input(*snapshot.model)) {
+    picture_->show_hint("This model takes no pictures. It runs on seeded noise, once for each frame of the source.");
+  } else {
+    picture_->show_hint(snapshot.frame ? "" : "Choose a source, or drop a picture, a video or a folder here.");
+  }
   const bool unclassified = snapshot.model && class_count(*snapshot.model) == 0;
   classes_->show_hint(unclassified ? "This model is no classifier. Select its last layer to see its output." : "");
 
@@ -147,10 +151,7 @@ void PicturePane::show_frame() {
 void PicturePane::show_figures() {
   const Snapshot& snapshot = workbench_.snapshot();
   rate_->show_text(rate_text(snapshot));
-  const bool on_noise = snapshot.model && !picture_input(*snapshot.model);
-  source_->show_text(on_noise         ? "This model takes no pictures, so it runs on seeded noise"
-                     : snapshot.frame ? from_utf8(snapshot.source.name + " · " + snapshot.source.mode)
-                                      : QString());
+  source_->show_text(snapshot.frame ? from_utf8(snapshot.source.name + " · " + snapshot.source.mode) : QString());
 }
 
 }  // namespace layerscope::gui

@@ -12,7 +12,8 @@ void add_pin_action(QMenu& menu, Workbench& workbench) {
   std::vector<std::string> names;
   for (const int layer : workbench.selection()) names.push_back(workbench.snapshot().model->graph.layers[layer].name);
   const auto& pinned = workbench.history().current().recipe.pinned;
-  QAction* pin = menu.addAction("Keep this precision when tuning", &workbench, [&workbench, names](bool keep) {
+  const QString text = "Pin\tTuning keeps this precision";
+  QAction* pin = menu.addAction(text, &workbench, [&workbench, names](bool keep) {
     Recipe recipe = workbench.history().current().recipe;
     for (const std::string& name : names) keep ? void(recipe.pinned.insert(name)) : void(recipe.pinned.erase(name));
     workbench.apply_recipe("pinned layers", std::move(recipe));

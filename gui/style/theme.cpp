@@ -6,6 +6,7 @@
 
 #include "engine/platform/locations.h"
 #include "gui/style/text.h"
+#include "gui/style/workbench_style.h"
 
 namespace layerscope::gui {
 namespace {
@@ -52,7 +53,7 @@ Theme theme_of(const QPalette& palette) {
 }
 
 void apply_theme(Theme theme) {
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new WorkbenchStyle);
   QApplication::setPalette(palette_for(theme));
   QToolTip::setPalette(QApplication::palette());
 }

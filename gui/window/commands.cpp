@@ -72,7 +72,10 @@ class Commands : public QObject {
 
   void pick_model() {
     ModelPicker picker(&window_);
-    if (picker.exec() == QDialog::Accepted && !picker.choice().model.empty()) window_.open_model(picker.choice());
+    if (picker.exec() != QDialog::Accepted) return;
+    workbench_.attempt([&] {
+      if (const ModelOptions choice = picker.choice(); !choice.model.empty()) window_.open_model(choice);
+    });
   }
 
   void save_recipe() {

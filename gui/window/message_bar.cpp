@@ -9,6 +9,12 @@
 
 namespace layerscope::gui {
 
+namespace {
+
+constexpr int kTextMargins = 8;
+
+}  // namespace
+
 MessageBar::MessageBar() : label_(plain_label()) {
   name_widget(this, "Message bar");
   setMovable(false);
@@ -18,8 +24,13 @@ MessageBar::MessageBar() : label_(plain_label()) {
   label_->setIndent(8);
   label_->setAlignment(Qt::AlignLeft | Qt::AlignTop);
   label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  addWidget(label_);
+  label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  // The holder takes all the width that there is, however wide the text would like to be.
+  auto* holder = new QWidget;
+  holder->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  pane_column(holder)->addWidget(label_);
+  holder->setFixedHeight(fontMetrics().height() + kTextMargins);
+  addWidget(holder);
   addAction(bundled_icon("close"), "Dismiss", Qt::Key_Escape, this, &MessageBar::dismiss);
   QToolBar::setVisible(false);
 }
@@ -43,7 +54,7 @@ void MessageBar::fit_text() {
   constexpr int kMostLines = 6;
   const QRect room(0, 0, parentWidget()->width() - 60, 0);
   const int needed = fontMetrics().boundingRect(room, Qt::TextWordWrap, label_->text()).height();
-  label_->setFixedHeight(std::min(needed, kMostLines * fontMetrics().lineSpacing()));
+  label_->parentWidget()->setFixedHeight(std::min(needed, kMostLines * fontMetrics().lineSpacing()) + kTextMargins);
 }
 
 void MessageBar::paintEvent(QPaintEvent* /*event*/) {

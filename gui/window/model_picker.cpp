@@ -11,7 +11,9 @@
 #include <QPushButton>
 #include <QTreeWidget>
 
+#include "engine/graph/error.h"
 #include "engine/load/catalog.h"
+#include "engine/workflow/model_arguments.h"
 #include "gui/state/recent.h"
 #include "gui/style/text.h"
 #include "gui/widgets/layouts.h"
@@ -36,7 +38,9 @@ ModelPicker::ModelPicker(QWidget* parent)
       name_(named<QLineEdit>("Model name")),
       list_(named<QTreeWidget>("Models")),
       labels_(named<QLineEdit>("Labels", "A text file with one class name on each line.")),
-      like_(named<QLineEdit>("Preprocess like", "A hub or bundled model that lends its preprocessing and labels.")) {
+      like_(named<QLineEdit>("Preprocess like", "A hub or bundled model that lends its preprocessing and labels.")),
+      shapes_(
+          named<QLineEdit>("Input shapes", "Sizes for dimensions that the file leaves free. Separate inputs by “;”.")) {
   setWindowTitle("Open a model");
   resize(860, 580);
   name_->setPlaceholderText("Search, or type a path or a hub name such as timm/resnet34.a1_in1k");
@@ -100,6 +104,8 @@ QWidget* ModelPicker::make_file_options() {
   auto* form = new QFormLayout(box);
   form->addRow("Preprocess like", like_);
   form->addRow("Labels", row_of({labels_, browse}));
+  shapes_->setPlaceholderText("Optional, such as input=1,3,224,224");
+  form->addRow("Input shapes", shapes_);
   return box;
 }
 
@@ -124,7 +130,16 @@ void ModelPicker::keyPressEvent(QKeyEvent* event) {
 ModelOptions ModelPicker::choice() const {
   const QTreeWidgetItem* item = list_->currentItem();
   const QString name = item ? item->data(0, Qt::UserRole).toString() : name_->text().trimmed();
+  InputBinding binding;
+  try {
+    for (const QString& shape : shapes_->text().trimmed().split(';', Qt::SkipEmptyParts)) {
+      bind_shape(binding, shape.trimmed().toStdString());
+    }
+  } catch (const Error& error) {
+    refuse("Input shapes: ", error.what());
+  }
   return {.model = name.toStdString(),
+          .binding = binding,
           .preprocess_like = like_->text().trimmed().toStdString(),
           .labels = to_path(labels_->text().trimmed())};
 }

@@ -14,7 +14,7 @@ class ModelPicker : public QDialog {
  public:
   explicit ModelPicker(QWidget* parent);
 
-  /// Its `model` is empty if nothing is chosen.
+  /// Its `model` is empty if nothing is chosen. Refuses input shapes that do not read.
   ModelOptions choice() const;
 
  protected:
@@ -29,6 +29,7 @@ class ModelPicker : public QDialog {
   QTreeWidget* list_;
   QLineEdit* labels_;
   QLineEdit* like_;
+  QLineEdit* shapes_;
 };
 
 }  // namespace layerscope::gui

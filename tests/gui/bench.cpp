@@ -75,7 +75,9 @@ bool Bench::streams() const {
 
 QString Bench::message() const {
   const auto* label = find<QLabel>("Message");
-  return label->isVisible() ? label->text() : QString();
+  const QRect seen = label->visibleRegion().boundingRect();
+  return seen.width() > window.width() / 2 && seen.height() >= label->fontMetrics().height() ? label->text()
+                                                                                             : QString();
 }
 
 QModelIndex Bench::cell(const QString& layer, int column) const {
