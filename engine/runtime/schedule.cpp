@@ -10,15 +10,29 @@ namespace {
 
 constexpr int64_t kChunksPerThread = 4;
 constexpr int kSpinsBeforeYielding = 20000;
+/// Threads that have their cores do not keep each other waiting this long.
+constexpr std::chrono::microseconds kStall{300};
 
-void wait_until(const std::atomic<int64_t>& counter, int64_t target) {
-  for (int spins = 0; counter.load(std::memory_order_acquire) < target; ++spins) {
-    if (spins >= kSpinsBeforeYielding) {
-      std::this_thread::yield();
-      spins = 0;
-    }
-  }
+std::chrono::nanoseconds stall_since(std::chrono::steady_clock::time_point start) {
+  const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+  return waited > kStall ? waited : std::chrono::nanoseconds::zero();
 }
+
+/// Returns the wait if it was a stall.
+std::chrono::nanoseconds wait_until(const std::atomic<int64_t>& counter, int64_t target) {
+  const auto arrives_while_spinning = [&] {
+    for (int spins = 0; spins < kSpinsBeforeYielding; ++spins) {
+      if (counter.load(std::memory_order_acquire) >= target) return true;
+    }
+    return false;
+  };
+  if (arrives_while_spinning()) return {};
+  const auto start = std::chrono::steady_clock::now();
+  while (!arrives_while_spinning()) std::this_thread::yield();
+  return stall_since(start);
+}
+
+double in_ms(std::chrono::nanoseconds time) { return std::chrono::duration<double, std::milli>(time).count(); }
 
 }  // namespace
 
@@ -33,6 +47,7 @@ Schedule::Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scra
       const int64_t items = info.phase_items[index];
       const int64_t chunks = threads_ * kChunksPerThread;
       if (items > 0) phases_.push_back({call, index, items, (items + chunks - 1) / chunks});
+      has_shared_phase_ |= items > 1 && threads_ > 1;
     }
   }
   claimed_ = std::vector<Counter>(phases_.size() * threads_);
@@ -42,24 +57,24 @@ Schedule::Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scra
 
 void Schedule::run_first(size_t calls) {
   const size_t phases = std::ranges::lower_bound(phases_, calls, {}, &Phase::call) - phases_.begin();
-  Clock::time_point previous = Clock::now();
-  if (threads_ == 1) {
-    run_alone(phases);
+  const Clock::time_point start = Clock::now();
+  Clock::duration stalled{};
+  if (has_shared_phase_ && stalls_.allows_threads()) {
+    stalled = run_shared(phases);
   } else {
-    for (Counter& counter : claimed_) counter.value.store(0, std::memory_order_relaxed);
-    for (Counter& counter : finished_) counter.value.store(0, std::memory_order_relaxed);
-#pragma omp parallel num_threads(threads_)
-    work(phases, omp_get_thread_num());
+    run_alone(phases);
   }
   // Leaving the region is part of what the caller waits for, so the last call pays for it.
   if (phases > 0) phase_ends_[phases - 1] = Clock::now();
 
   std::ranges::fill(call_ms_, 0);
+  Clock::time_point previous = start;
   for (size_t index = 0; index < phases_.size(); ++index) {
     const Clock::time_point end = std::max(previous, phase_ends_[index]);
-    call_ms_[phases_[index].call] += std::chrono::duration<double, std::milli>(end - previous).count();
+    call_ms_[phases_[index].call] += in_ms(end - previous);
     previous = end;
   }
+  stalls_.record(in_ms(previous - start), in_ms(stalled));
 }
 
 void Schedule::run_alone(size_t phases) {
@@ -69,7 +84,25 @@ void Schedule::run_alone(size_t phases) {
   }
 }
 
-void Schedule::work(size_t phases, int thread) {
+Schedule::Clock::duration Schedule::run_shared(size_t phases) {
+  for (Counter& counter : claimed_) counter.value.store(0, std::memory_order_relaxed);
+  for (Counter& counter : finished_) counter.value.store(0, std::memory_order_relaxed);
+  const Clock::time_point start = Clock::now();
+  Clock::duration stalled{};
+  Clock::time_point done;
+#pragma omp parallel num_threads(threads_)
+  if (const int thread = omp_get_thread_num(); thread == 0) {
+    stalled = stall_since(start);
+    stalled += work(phases, thread);
+    done = Clock::now();
+  } else {
+    work(phases, thread);
+  }
+  return stalled + stall_since(done);
+}
+
+Schedule::Clock::duration Schedule::work(size_t phases, int thread) {
+  Clock::duration stalled{};
   for (size_t index = 0; index < phases; ++index) {
     const int64_t items = phases_[index].items;
     // Each thread starts on its own share, which is what it wrote in the phase before and still has in its cache.
@@ -81,9 +114,10 @@ void Schedule::work(size_t phases, int thread) {
     if (done > 0 && finished.fetch_add(done, std::memory_order_acq_rel) + done == items) {
       phase_ends_[index] = Clock::now();
     } else {
-      wait_until(finished, items);
+      stalled += wait_until(finished, items);
     }
   }
+  return stalled;
 }
 
 int64_t Schedule::drain_share(size_t phase_index, int owner, int thread) {

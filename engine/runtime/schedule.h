@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/runtime/prepared_kernel.h"
+#include "engine/runtime/stall_account.h"
 
 namespace layerscope {
 
@@ -17,7 +18,7 @@ struct KernelCall {
 };
 
 /// Runs calls in order within one OpenMP region. Workers wait for finished work, never for each other, so a thread
-/// that loses its core holds up only the chunk that it has claimed.
+/// that loses its core holds up only the chunk that it has claimed, and the end of the region.
 class Schedule {
  public:
   /// One thread works in each of `thread_scratch`.
@@ -43,14 +44,18 @@ class Schedule {
   };
 
   void run_alone(size_t phases);
-  void work(size_t phases, int thread);
+  /// Both return how long the calling thread was stalled by the others.
+  Clock::duration run_shared(size_t phases);
+  Clock::duration work(size_t phases, int thread);
   int64_t drain_share(size_t phase_index, int owner, int thread);
   void run_items(const Phase& phase, int thread, int64_t first, int64_t end) const;
 
   std::vector<KernelCall> calls_;
   std::vector<void*> thread_scratch_;
   int threads_;
+  StallAccount stalls_;
   std::vector<Phase> phases_;
+  bool has_shared_phase_ = false;
   std::vector<Counter> claimed_;   ///< for each phase and thread: items taken from that thread's share
   std::vector<Counter> finished_;  ///< for each phase
   std::vector<Clock::time_point> phase_ends_;

@@ -42,6 +42,26 @@ class ScheduleTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void lasting_stalls_move_runs_to_one_thread_and_a_hiccup_does_not() {
+    StallAccount account;
+    account.record(9, 8);
+    QVERIFY(account.allows_threads());
+
+    // A run takes 2 ms alone, and 1 ms and a stall of 4 ms when shared.
+    constexpr int kRuns = 1000;
+    double total_ms = 0;
+    for (int run = 0; run < kRuns; ++run) {
+      const bool shared = account.allows_threads();
+      total_ms += shared ? 5 : 2;
+      account.record(shared ? 5 : 2, shared ? 4 : 0);
+    }
+    QVERIFY(total_ms < 1.2 * 2 * kRuns);
+
+    account.record(60'000, 60'000);
+    for (int run = 0; run < 60; ++run) account.record(2, 0);
+    QVERIFY(account.allows_threads());
+  }
+
   void every_item_runs_once_and_after_the_phases_before_it() {
     constexpr int kCalls = 3;
     constexpr int kRuns = 10;
