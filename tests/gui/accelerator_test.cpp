@@ -59,7 +59,7 @@ class AcceleratorTest : public QObject {
 
   void a_target_is_edited_pinned_saved_and_never_left_impossible() {
     Bench bench;
-    shown<QWidget>(bench, "Cores a side");
+    shown<QWidget>(bench, "Target preset");
     bench.type("Cores a side", "8");
     const int64_t small = cycles(bench);
     QCOMPARE(dynamic_cast<HeatMap*>(bench.find<QWidget>("Core heat map"))->cores().rows, 8);
