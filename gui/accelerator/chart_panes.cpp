@@ -140,7 +140,7 @@ void EnergyPane::show_simulation(const std::shared_ptr<const Simulation>& simula
 ArrayRooflinePane::ArrayRooflinePane(Workbench& workbench)
     : SimulationPane(workbench), chart_(new XyChart("Simulated roofline")) {
   chart_->on_click = [this](int series, int point) {
-    if (series == 0) this->workbench().select({layers_[point]});
+    if (series == 0 && layers_[point] >= 0) this->workbench().select({layers_[point]});
   };
   pane_column(this)->addWidget(chart_);
 }
@@ -149,29 +149,31 @@ void ArrayRooflinePane::show_simulation(const std::shared_ptr<const Simulation>&
   Series points{.style = Series::Style::Points, .colour = tone_colour(Tone::Simulated, palette())};
   std::set<int64_t> peaks;
   layers_.clear();
+  const auto add_point = [&](const ArrayUse& use, int64_t peak, int layer) {
+    if (use.macs == 0 || use.ddr_bits == 0) return;
+    if (layer >= 0 && layer == chosen_layer(*simulation)) points.ringed = {static_cast<int>(layers_.size())};
+    const auto macs = static_cast<double>(use.macs);
+    points.points += QPointF(8 * macs / static_cast<double>(use.ddr_bits), macs / static_cast<double>(use.cycles));
+    points.notes += layer < 0 ? "The whole pipeline" : layer_summary(*simulation, layer);
+    layers_.push_back(layer);
+    peaks.insert(peak);
+  };
+  // A pipeline's stages share one bus and one frame interval, so they make one point.
+  int64_t lanes = 0;
   for (int index = 0; index < std::ssize(simulation->layers); ++index) {
     const SimulatedLayer& layer = simulation->layers[index];
-    if (layer.macs == 0) continue;
-    // A pipeline's stages share one bus and one frame interval.
-    const Counts& counts = simulation->build ? static_cast<const Counts&>(*simulation) : layer;
-    if (counts.ddr_bits == 0) continue;
-    if (index == chosen_layer(*simulation)) points.ringed = {static_cast<int>(layers_.size())};
-    const auto macs = static_cast<double>(layer.macs);
-    points.points +=
-        QPointF(8 * macs / static_cast<double>(counts.ddr_bits), macs / static_cast<double>(counts.cycles));
-    points.notes += layer_summary(*simulation, index);
-    layers_.push_back(index);
-    peaks.insert(layer.peak_macs);
+    lanes += layer.peak_macs;
+    if (!simulation->build) add_point(layer, layer.peak_macs, index);
   }
+  if (simulation->build) add_point(*simulation, lanes, -1);
   if (layers_.empty()) return show_nothing("No layer of this model multiplies what comes from DDR.");
-  if (simulation->build) peaks = {*peaks.rbegin()};
 
   const QRectF spread = points.points.boundingRect();
   const auto bandwidth = static_cast<double>(ddr_bytes_per_cycle(simulation->target));
   const auto ridge = [&](int64_t peak) {
     return bandwidth > 0 ? static_cast<double>(peak) / bandwidth : spread.left();
   };
-  Axis x{.title = "MACs for each DDR byte", .logarithmic = true};
+  Axis x{.title = "MACs for each DDR byte", .logarithmic = true, .format = plain_number};
   x.fit(std::min(spread.left(), ridge(*peaks.begin())) / 1.2, std::max(spread.right(), ridge(*peaks.rbegin())) * 1.2);
   std::vector<Series> series{points};
   for (const int64_t peak : peaks) {
@@ -180,7 +182,7 @@ void ArrayRooflinePane::show_simulation(const std::shared_ptr<const Simulation>&
         {from_utf8("peak " + count_text(peak)), Series::Style::Line, series_colour(static_cast<int>(series.size()) - 1),
          QList<QPointF>{{x.low, bandwidth > 0 ? x.low * bandwidth : top}, {ridge(peak), top}, {x.high, top}}});
   }
-  chart_->show_series(x, {.title = "MACs a cycle", .logarithmic = true}, std::move(series));
+  chart_->show_series(x, {.title = "MACs a cycle", .logarithmic = true, .format = plain_number}, std::move(series));
 }
 
 void ArrayRooflinePane::show_nothing(const QString& why) { chart_->show_hint(why); }

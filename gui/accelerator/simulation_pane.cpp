@@ -31,6 +31,8 @@ int SimulationPane::chosen_layer(const Simulation& simulation) const {
 
 QColor activity_colour(Activity activity) { return series_colour(static_cast<int>(activity)); }
 
+QString plain_number(double value) { return QString::number(value, 'g', 8); }
+
 QString layer_summary(const Simulation& simulation, int layer) {
   const SimulatedLayer& use = simulation.layers[layer];
   if (use.cycles == 0) return from_utf8(use.name) + "\nCosts nothing";

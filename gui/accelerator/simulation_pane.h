@@ -30,6 +30,9 @@ class SimulationPane : public QWidget {
 
 QColor activity_colour(Activity activity);
 
+/// Without an exponent, for the ticks of logarithmic axes.
+QString plain_number(double value);
+
 /// Name, cycles, utilisation and bound, on several lines.
 QString layer_summary(const Simulation& simulation, int layer);
 

@@ -114,9 +114,7 @@ void SweepPane::show_points(Target target, const std::vector<SweepAxis>& axes, c
                .format = [labels](double place) {
                  return place == std::floor(place) ? labels.value(static_cast<int>(place)) : QString();
                }};
-  const Axis y{.title = "Frames a second", .logarithmic = true, .format = [](double rate) {
-                 return QString::number(rate, 'g', 8);
-               }};
+  const Axis y{.title = "Frames a second", .logarithmic = true, .format = plain_number};
   chart_->show_series(x, y, std::move(series));
 }
 

@@ -77,6 +77,7 @@ StatusLine::StatusLine(Workbench& workbench)
 
   connect(cancel_, &QToolButton::clicked, this, &StatusLine::cancel_work);
   connect(&workbench, &Workbench::figures_changed, this, &StatusLine::show_figures);
+  connect(&workbench, &Workbench::simulation_changed, this, &StatusLine::show_figures);
   connect(&workbench, &Workbench::baseline_changed, this, &StatusLine::show_figures);
   connect(&workbench.jobs(), &JobBoard::changed, this, &StatusLine::show_work);
   show_figures();

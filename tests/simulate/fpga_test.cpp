@@ -82,6 +82,16 @@ class FpgaTest : public QObject {
     QVERIFY(for_rate(1e8).notes.at(0).starts_with("No folding reaches"));
   }
 
+  void a_larger_part_is_never_slower() {
+    const auto layers = network_of("cnv");
+    int64_t cycles = INT64_MAX;
+    for (int luts = 20'000; luts < 600'000; luts += luts / 4) {
+      const Simulation simulation = simulate(layers, target_with("fpga-zu3eg", {"brams=103", concatenate("luts=", luts).c_str()}));
+      QVERIFY(simulation.cycles <= cycles && simulation.build.value_or(FpgaBuild()).shortage.empty());
+      cycles = simulation.cycles;
+    }
+  }
+
   void weights_that_overfill_the_part_are_named() {
     const Simulation simulation = simulate(topology_of("small,1,8,8\nlarge,1,2048,2048"), open_target("fpga-zynq7020"));
     QVERIFY(verdict(simulation).ends_with("BRAMs where 112 are usable, most for large"));

@@ -1,7 +1,5 @@
 #include "engine/simulate/closed_form/pipeline.h"
 
-#include <cmath>
-
 #include "engine/graph/error.h"
 #include "engine/simulate/closed_form/stage_resources.h"
 #include "engine/simulate/closed_form/steps.h"
@@ -12,6 +10,7 @@ namespace {
 
 /// Automatic folding stays within this many PEs, and as many SIMD lanes.
 constexpr int64_t kWidestFolding = 512;
+constexpr Resources kUnlimited{INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
 
 int64_t stage_cycles(const Workload& work, const Folding& folding) {
   return work.planes * work.positions() * ceil_div(work.groups * work.outputs, folding.pe) *
@@ -76,42 +75,37 @@ class Pipeline {
     return cycles;
   }
 
-  const Resources& fold_for(int64_t interval) {
+  /// Stops, and returns false, as soon as the design takes more than `limit`.
+  bool fold_for(int64_t interval, const Resources& limit = kUnlimited) {
     build_.total = build_.infrastructure;
     for (const auto& [layer, mapping] : stages_) {
       if (!layer->is_pinned()) layer->folding = folding_for(layer->work, interval);
       layer->resources = stage_resources(layer->work, mapping, layer->folding);
       build_.total += layer->resources;
+      for (const ResourceKind& kind : kResourceKinds) {
+        if (build_.total.*kind.field > limit.*kind.field) return false;
+      }
     }
-    return build_.total;
+    return true;
   }
 
-  /// To within about 1%. A resource that even the smallest design overfills does not hold the folding back.
+  /// Memories round up, so a slower design may be the larger one. Hence intervals are tried in turn, 5% apart. If none
+  /// fits, what the slowest overfills does not hold the folding back.
   int64_t fastest_that_fits() {
-    int64_t fast = shortest_interval();
-    int64_t slow = fast;
-    for (const Stage& stage : stages_) slow = std::max(slow, stage_cycles(stage.layer->work, {}));
-    const Resources smallest = fold_for(slow);
-    const Resources usable = fpga_.usable();
-    const auto fits = [&](int64_t interval) {
-      const Resources& total = fold_for(interval);
-      return std::ranges::all_of(kResourceKinds, [&](const ResourceKind& kind) {
-        return total.*kind.field <= usable.*kind.field || smallest.*kind.field > usable.*kind.field;
-      });
-    };
-    const int64_t slowest = slow;
-    if (fits(fast)) slow = fast;
-    while (slow - fast > 1 + fast / 100) {
-      const auto middle = static_cast<int64_t>(std::sqrt(static_cast<double>(fast) * static_cast<double>(slow)));
-      const int64_t interval = std::clamp(middle, fast + 1, slow - 1);
-      (fits(interval) ? slow : fast) = interval;
+    const int64_t fastest = shortest_interval();
+    int64_t slowest = fastest;
+    for (const Stage& stage : stages_) slowest = std::max(slowest, stage_cycles(stage.layer->work, {}));
+    fold_for(slowest);
+    Resources lenient = fpga_.usable();
+    for (const ResourceKind& kind : kResourceKinds) {
+      if (build_.total.*kind.field > lenient.*kind.field) lenient.*kind.field = INT64_MAX;
     }
-    // Memories round up, so a folding may fit wholly although the smallest one does not.
-    for (int64_t interval = slow; interval < slowest; interval += 1 + interval / 2) {
-      fold_for(interval);
-      if (shortage().empty()) return interval;
+    for (const Resources& limit : {fpga_.usable(), lenient}) {
+      for (int64_t interval = fastest; interval < slowest; interval += 1 + interval / 20) {
+        if (fold_for(interval, limit)) return interval;
+      }
     }
-    return slow;
+    return slowest;
   }
 
   static void count_stage(SimulatedLayer& layer, const StageMapping& mapping) {
