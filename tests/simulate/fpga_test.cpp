@@ -86,7 +86,8 @@ class FpgaTest : public QObject {
     const auto layers = network_of("cnv");
     int64_t cycles = INT64_MAX;
     for (int luts = 20'000; luts < 600'000; luts += luts / 4) {
-      const Simulation simulation = simulate(layers, target_with("fpga-zu3eg", {"brams=103", concatenate("luts=", luts).c_str()}));
+      const Simulation simulation =
+          simulate(layers, target_with("fpga-zu3eg", {"brams=103", concatenate("luts=", luts).c_str()}));
       QVERIFY(simulation.cycles <= cycles && simulation.build.value_or(FpgaBuild()).shortage.empty());
       cycles = simulation.cycles;
     }

@@ -92,7 +92,8 @@ Resources buffers(const Workload& work, const StageMapping& mapping, const Foldi
   const int64_t bits = work.activations.bits;
   const int64_t lanes = folding.simd * std::min(folding.pe, work.groups);
   // Where each result needs only the values that have just come, two words do.
-  if (!work.multiplies() && !work.reorders && mapping.span == 1 && work.steps_per_input == 0) return memory(lanes * bits, 2);
+  if (!work.multiplies() && !work.reorders && mapping.span == 1 && work.steps_per_input == 0)
+    return memory(lanes * bits, 2);
   const int64_t pixels = work.reorders ? mapping.stream_pixels : mapping.buffer_pixels;
   Resources resources = memory(lanes * bits, ceil_div(pixels * work.groups * work.inputs, lanes));
   // A residual waits while the other branch fills its line buffers, here taken to be two.
