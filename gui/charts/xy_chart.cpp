@@ -68,12 +68,16 @@ void XyChart::paint_series(QPainter& painter, const Series& series) const {
   painter.setBrush(series.colour);
   const double reach = 0.45 * bar_width(series);
   QPolygonF line;
+  QRectF last_bar;
   for (const QPointF value : series.points) {
     if (!is_finite(value)) continue;
     if (series.style == Series::Style::Bars) {
       QRectF bar(plot_.point(value.x() - reach, value.y()), plot_.point(value.x() + reach, std::max(plot_.y.low, 0.0)));
       bar.setWidth(std::max(bar.width(), 1.0));
-      painter.drawRect(bar.normalized() & plot_.area);
+      bar = bar.normalized() & plot_.area;
+      // Of thousands of bars, most hide behind a neighbour in the same pixel column.
+      if (last_bar.toRect().contains(bar.toRect())) continue;
+      painter.fillRect(last_bar = bar, series.colour);
     } else if (series.style == Series::Style::Points) {
       painter.drawEllipse(plot_.point(value.x(), value.y()), 3.5, 3.5);
     } else if (series.style == Series::Style::Dots) {

@@ -98,13 +98,12 @@ void GraphPane::showEvent(QShowEvent* /*event*/) { show_figures(); }
 void GraphPane::show_figures() {
   const Snapshot& snapshot = workbench_.snapshot();
   if (!snapshot.plan || !isVisible()) return;
-  const std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  std::erase_if(rows, [](const Row& row) { return row.layer < 0; });
   const FigureMaker maker(workbench_, rows, palette());
-  std::vector<BoxFigure> figures;
-  for (const Row& row : rows) {
-    if (row.layer >= 0) figures.push_back(maker.figure(row, static_cast<Colouring>(colouring_->currentIndex())));
-  }
-  view_->show_figures(std::move(figures));
+  const auto colouring = static_cast<Colouring>(colouring_->currentIndex());
+  view_->show_figures(
+      [maker, rows = std::move(rows), colouring](int layer) { return maker.figure(rows[layer], colouring); });
 }
 
 }  // namespace layerscope::gui

@@ -33,15 +33,16 @@ GraphView::GraphView(Workbench& workbench) : workbench_(workbench) {
 
 void GraphView::take_model() {
   layout_ = GraphLayout::of(workbench_.snapshot().model->graph);
-  figures_.clear();
+  layer_count_ = static_cast<int>(workbench_.snapshot().model->graph.layers.size());
+  figure_of_ = nullptr;
   zoom_ = 1;
   update_scroll_bars();
   horizontalScrollBar()->setValue(0);
   verticalScrollBar()->setValue(0);
 }
 
-void GraphView::show_figures(std::vector<BoxFigure> figures) {
-  figures_ = std::move(figures);
+void GraphView::show_figures(std::function<BoxFigure(int)> figure_of) {
+  figure_of_ = std::move(figure_of);
   viewport()->update();
 }
 
@@ -57,7 +58,7 @@ QTransform GraphView::to_viewport() const {
 
 int GraphView::layer_at(QPoint point) const {
   const int box = layout_.box_at(to_viewport().inverted().map(QPointF(point)));
-  return box < std::ssize(figures_) ? box : -1;
+  return box < layer_count_ ? box : -1;
 }
 
 void GraphView::update_scroll_bars() {
@@ -116,7 +117,7 @@ void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
   const Graph& graph = workbench_.snapshot().model->graph;
   const QRectF& area = layout_.boxes[box];
   const BoxFigure figure =
-      box < std::ssize(figures_) ? figures_[box] : BoxFigure{{}, palette().color(QPalette::Window)};
+      figure_of_ && box < layer_count_ ? figure_of_(box) : BoxFigure{{}, palette().color(QPalette::Window)};
   QPen outline(selected ? palette().text() : palette().mid(), selected ? 2 : 1);
   outline.setCosmetic(true);
   painter.setPen(outline);
@@ -176,8 +177,8 @@ void GraphView::contextMenuEvent(QContextMenuEvent* event) { popup_layer_menu(wo
 
 void GraphView::keyPressEvent(QKeyEvent* event) {
   const int step = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
-  if (step == 0 || figures_.empty()) return QAbstractScrollArea::keyPressEvent(event);
-  workbench_.select({std::clamp(workbench_.shown_layer() + step, 0, static_cast<int>(figures_.size()) - 1)});
+  if (step == 0 || layer_count_ == 0) return QAbstractScrollArea::keyPressEvent(event);
+  workbench_.select({std::clamp(workbench_.shown_layer() + step, 0, layer_count_ - 1)});
 }
 
 bool GraphView::viewportEvent(QEvent* event) {
@@ -185,9 +186,9 @@ bool GraphView::viewportEvent(QEvent* event) {
   const auto* help = static_cast<QHelpEvent*>(event);
   const int index = layer_at(help->pos());
   QString text;
-  if (index >= 0) {
+  if (index >= 0 && figure_of_) {
     const Layer& layer = workbench_.snapshot().model->graph.layers[index];
-    text = from_utf8(layer.name + " (" + layer.kind + ")\n") + figures_[index].text;
+    text = from_utf8(layer.name + " (" + layer.kind + ")\n") + figure_of_(index).text;
   }
   QToolTip::showText(help->globalPos(), plain_tooltip(text), this);
   return true;

@@ -20,8 +20,8 @@ class GraphView : public QAbstractScrollArea {
  public:
   explicit GraphView(Workbench& workbench);
 
-  /// One for each layer.
-  void show_figures(std::vector<BoxFigure> figures);
+  /// `figure_of` is asked only about the layers that are in view.
+  void show_figures(std::function<BoxFigure(int layer)> figure_of);
   void zoom_by(double factor) { zoom_around(viewport()->rect().center(), zoom_ * factor); }
   void zoom_to_fit();
   /// Where a layer shows in the viewport.
@@ -49,7 +49,8 @@ class GraphView : public QAbstractScrollArea {
 
   Workbench& workbench_;
   GraphLayout layout_;
-  std::vector<BoxFigure> figures_;
+  int layer_count_ = 0;
+  std::function<BoxFigure(int)> figure_of_;  ///< empty until this model has figures
   double zoom_ = 1;
   QPoint dragged_from_;
 };
