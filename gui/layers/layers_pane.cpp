@@ -77,6 +77,7 @@ void LayersPane::set_up_table() {
   table_->setSortingEnabled(true);
   table_->sortByColumn(LayerModel::kName, Qt::AscendingOrder);
   table_->horizontalHeader()->setSectionsMovable(true);
+  table_->horizontalHeader()->setResizeContentsPrecision(100);
   for (int column = 0; column < LayerModel::kColumnCount; ++column) {
     table_->setColumnWidth(column, fontMetrics().horizontalAdvance(kWidestCells[column]) + kCellMargins);
   }
@@ -104,13 +105,19 @@ void LayersPane::fit_names() {
   table_->setColumnWidth(LayerModel::kName, std::min(widest, 42 * fontMetrics().averageCharWidth()) + kCellMargins);
 }
 
+/// The column only grows, so that the table stays still under a series of edits.
+void LayersPane::fit_precisions() {
+  const int needed = static_cast<QAbstractItemView*>(table_)->sizeHintForColumn(LayerModel::kPrecision);
+  table_->setColumnWidth(LayerModel::kPrecision, std::max(needed, table_->columnWidth(LayerModel::kPrecision)));
+}
+
 void LayersPane::refresh() {
-  shown_plan_ = workbench_.snapshot().plan;
   const QScopedValueRollback guard(syncing_, true);
   const int scrolled = table_->verticalScrollBar()->value();
   const QPersistentModelIndex survivor = model_->index(0, 0);
   model_->refresh();
   table_->setColumnHidden(LayerModel::kChange, !workbench_.baseline());
+  if (std::exchange(shown_plan_, workbench_.snapshot().plan).lock() != workbench_.snapshot().plan) fit_precisions();
   if (survivor.isValid()) return;
   sorted_->sort(sorted_->sortColumn(), sorted_->sortOrder());
   show_selection(false);

@@ -21,6 +21,7 @@ class LayersPane : public QWidget {
  private:
   void set_up_table();
   void fit_names();
+  void fit_precisions();
   void refresh();
   void show_selection(bool scroll);
   void take_selection();
