@@ -1,9 +1,10 @@
 #include <CLI/CLI.hpp>
+#include <iostream>
 
 #include "engine/workflow/model_arguments.h"
 #include "gui/window/application.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   layerscope::ModelOptions options;
   std::string source;
   CLI::App command("Shows a neural network at work on a camera, layer by layer and at any precision.", "layerscope");
@@ -16,4 +17,7 @@ int main(int argc, char** argv) {
     return command.exit(error) == 0 ? 0 : 2;
   }
   return layerscope::gui::run_application(argv, options, source);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
