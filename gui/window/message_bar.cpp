@@ -21,7 +21,7 @@ MessageBar::MessageBar() : label_(plain_label()) {
   setIconSize({14, 14});
   name_widget(label_, "Message");
   label_->setWordWrap(true);
-  label_->setIndent(8);
+  label_->setContentsMargins(8, 0, 0, 0);
   label_->setAlignment(Qt::AlignLeft | Qt::AlignTop);
   label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

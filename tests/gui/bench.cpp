@@ -76,8 +76,8 @@ bool Bench::streams() const {
 QString Bench::message() const {
   const auto* label = find<QLabel>("Message");
   const QRect seen = label->visibleRegion().boundingRect();
-  return seen.width() > window.width() / 2 && seen.height() >= label->fontMetrics().height() ? label->text()
-                                                                                             : QString();
+  return seen.width() > window.width() / 2 && seen.height() >= label->heightForWidth(seen.width()) ? label->text()
+                                                                                                   : QString();
 }
 
 QModelIndex Bench::cell(const QString& layer, int column) const {
