@@ -333,6 +333,7 @@ int64_t patches_wanted(const Tensor& weights, int64_t groups, int bits) {
 
 std::optional<PackedWeights> fit_weights(const Product& product, const WeightGrid& grid, Patches rounded,
                                          std::optional<Patches> exact, int threads) {
+  if (rounded.count < kFewestInputsToCorrect) return std::nullopt;
   const Tensor& weights = *product.weights;
   const int64_t groups = product.groups;
   const auto real = as_constant_matrix(weights.values, weights.shape[0]);

@@ -8,7 +8,7 @@
 namespace layerscope {
 namespace {
 
-/// Weights that were fitted to other pictures than the user's do more harm than good, unless they are narrow.
+/// Fitting to other pictures than the user's is not worth the wait, unless the weights are narrow.
 bool gains_by_fitting(const Recipe& recipe, const Precision& precision) {
   const int widest = recipe.calibration && recipe.calibration->stand_in ? 6 : 8;
   return precision.weights.has_codes() && precision.weights.bits <= widest;

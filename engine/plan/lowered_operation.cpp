@@ -122,7 +122,8 @@ class OperationLowering {
     const auto* convolution = std::get_if<op::Convolution>(&layer_.operation);
     // Only some of a transposed convolution's taps meet each output, so the mean error differs from pixel to pixel.
     const bool every_tap_counts = convolution == nullptr || !convolution->transposed;
-    if (formats_.input_statistics != nullptr && formats_.statistics_axis == summed_axis && every_tap_counts) {
+    if (formats_.input_statistics != nullptr && formats_.statistics_axis == summed_axis && every_tap_counts &&
+        formats_.input_statistics->observations >= kFewestInputsToCorrect) {
       operands.input_means = formats_.input_statistics->mean;
     }
     return operands;

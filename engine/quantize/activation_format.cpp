@@ -6,16 +6,15 @@
 namespace layerscope {
 namespace {
 
-/// Room for values that calibration did not meet. It costs next to nothing with more than 8 bits, and is needed where
-/// the samples were not the user's.
+/// With more than 8 bits, room for values that calibration did not meet costs next to nothing.
 constexpr float kUnseenMargin = 1.5F;
 
 ValueRange whole_range(const ChannelStatistics& statistics, const FormatRequest& request) {
   if (request.range) return *request.range;
   const int bits = request.type.bits;
   ValueRange range = choose_range(statistics, bits, request.method);
-  if (request.method != RangeMethod::LeastError || bits < 8) return range;
-  const float margin = (bits > 8 ? kUnseenMargin : 1) * (request.stand_in ? kUnseenMargin : 1);
+  if (request.method != RangeMethod::LeastError || bits <= 8) return range;
+  const float margin = kUnseenMargin * (request.stand_in ? kUnseenMargin : 1);
   // An end that several samples reach exactly is a clamp, which no value passes.
   const bool varied = statistics.maximum != statistics.second_maximum;
   if (!varied || std::ranges::min(statistics.second_minimum) != range.low) range.low *= margin;
@@ -41,11 +40,34 @@ Format one_bit_format(const ChannelStatistics& statistics, const FormatRequest& 
   return one_sided ? Format::integer(0, 1, {scale}, {0}) : Format::sign({scale});
 }
 
+/// Fixed point has one scale for a tensor. Where the planner chooses it and only depthwise layers read the tensor, quiet
+/// channels get further fraction bits: those layers would amplify their noise, and shift each channel anyway.
+std::vector<float> fixed_point_scales(const ChannelStatistics& statistics, const FormatRequest& request, int bits,
+                                      int fraction_bits) {
+  constexpr float kChannelMargin = 8;
+  constexpr int kMostFurtherBits = 8;
+  const auto depthwise = [](const Reader& reader) { return reader.weights != nullptr && reader.weights->shape[1] == 1; };
+  const float common = scale_of_fraction_bits(fraction_bits);
+  if (request.headroom == 0 || request.fraction_bits || request.range || request.channel_axis < 0 ||
+      !std::ranges::all_of(request.readers, depthwise)) {
+    return {common};
+  }
+  std::vector<float> scales;
+  for (size_t channel = 0; channel < statistics.mean.size(); ++channel) {
+    const float magnitude = ValueRange{statistics.minimum[channel], statistics.maximum[channel]}.magnitude();
+    const int own = magnitude > 0 ? fraction_bits_for(magnitude * kChannelMargin, bits) : fraction_bits;
+    scales.push_back(scale_of_fraction_bits(std::clamp(own, fraction_bits, fraction_bits + kMostFurtherBits)));
+  }
+  const bool uneven = 4 * std::ranges::count(scales, common) < 3 * std::ssize(scales);
+  return uneven ? scales : std::vector{common};
+}
+
 Format power_of_two_format(const ChannelStatistics& statistics, const FormatRequest& request) {
   const int bits = request.type.bits - request.headroom;
   const int fraction_bits =
       request.fraction_bits.value_or(fraction_bits_for(whole_range(statistics, request).magnitude(), bits));
-  return Format::integer(-(1 << (bits - 1)), (1 << (bits - 1)) - 1, {scale_of_fraction_bits(fraction_bits)}, {0});
+  const std::vector<float> scales = fixed_point_scales(statistics, request, bits, fraction_bits);
+  return Format::integer(-(1 << (bits - 1)), (1 << (bits - 1)) - 1, scales, std::vector<int32_t>(scales.size()), request.channel_axis);
 }
 
 }  // namespace

@@ -254,7 +254,6 @@ class RangeSearch {
     const bool unsure = request_.stand_in || statistics_.maximum == statistics_.second_maximum;
     for (const int own_quarters : {4, 3, 2, 1}) {
       for (const float margin : {1.0F, 1.25F, 1.6F}) {
-        if (unsure && own_quarters == 4) continue;
         const Widening widening{unsure ? margin * kUnsureMargin : margin, own_quarters};
         const Ranges ranges = widened(widening);
         const double noise = noise_.rounding_noise(ranges) + clipping_noise(widening, ranges);

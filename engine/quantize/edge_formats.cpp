@@ -202,6 +202,8 @@ class FormatAssignment {
     if (!request.type.has_codes()) return format == float_format(request.type);
     if (!format.has_codes() || format.bits > request.type.bits - request.headroom) return false;
     if (!request.power_of_two) return true;
+    // Signed codes with a scale for each channel come only from fixed point that the planner chose.
+    if (format.per_channel() && format.lowest < 0 && request.headroom > 0) return !request.fraction_bits;
     const int fraction_bits = request.fraction_bits.value_or(fraction_bits_of_scale(format.scale(0)));
     return !format.per_channel() && format.zero(0) == 0 && format.scale(0) == scale_of_fraction_bits(fraction_bits);
   }
@@ -264,7 +266,7 @@ class FormatAssignment {
     Precision& precision = formats.precision;
     if (!precision.power_of_two) return;
     const Format& input = formats.inputs[0].format;
-    if (input.has_codes()) precision.activation_fraction_bits = fraction_bits_of_scale(input.scale(0));
+    if (input.has_codes() && !input.per_channel()) precision.activation_fraction_bits = fraction_bits_of_scale(input.scale(0));
     if (!is<op::Convolution, op::Dense>(layer) || !precision.weights.is_integer()) {
       precision.output_shift.reset();
       return;

@@ -7,7 +7,7 @@ namespace layerscope {
 namespace {
 
 constexpr int kFixedBits = 16;
-/// Two operands that each leave a bit free can be added before they are multiplied, which fast kernels do.
+/// Processors add two products before the sum, and a spare bit keeps that pair from overflowing.
 constexpr int kWidestOperand = 15;
 /// Winograd's transforms grow inputs and sums fourfold, and weights ninefold.
 constexpr int kWidestWinogradInput = 13;

@@ -9,6 +9,9 @@
 
 namespace layerscope {
 
+/// With fewer inputs than this, a corrected bias would just replay their outputs.
+inline constexpr int64_t kFewestInputsToCorrect = 16;
+
 /// Integer weights, packed: weight × the input's channel scale = (code − zero) × scale of its row.
 struct PackedWeights {
   int bits = 0;  ///< 1 is a sign

@@ -40,6 +40,28 @@ float usual_magnitude(const Histogram& histogram) {
   return 0;
 }
 
+std::vector<float> magnitudes_of(const std::vector<float>& minimum, const std::vector<float>& maximum) {
+  std::vector<float> magnitudes(minimum.size());
+  std::ranges::transform(minimum, maximum, magnitudes.begin(), [](float low, float high) { return std::max(-low, high); });
+  return magnitudes;
+}
+
+/// Outliers that a scale for each channel does not get around.
+std::optional<Explanation> find_rare_values(const ChannelStatistics& statistics) {
+  const std::vector<float> magnitudes = magnitudes_of(statistics.minimum, statistics.maximum);
+  const int64_t loudest = index_of_largest(magnitudes);
+  const float largest = magnitudes[loudest];
+  const std::optional<int64_t> channel = magnitudes.size() > 1 ? std::optional(loudest) : std::nullopt;
+  const float others = std::ranges::max(magnitudes_of(statistics.second_minimum, statistics.second_maximum));
+  if (others > 0 && largest > kOutlierRatio * others) {
+    return Explanation{Cause::OutlierRange, channel, concatenate("one sample reaches ", times_text(largest / others), " the range of the others")};
+  }
+  const float usual = usual_magnitude(statistics.histogram);
+  if (usual == 0 || largest <= kOutlierRatio * usual) return std::nullopt;
+  return Explanation{Cause::OutlierRange, channel,
+                     concatenate("rare values reach ", times_text(largest / usual), " the range of 99.9% of them")};
+}
+
 }  // namespace
 
 std::string_view to_string(Cause cause) {
@@ -81,7 +103,7 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
             percent_text(static_cast<double>(clipped_count_) / static_cast<double>(count_)) +
                 " of the values lie outside the range"};
   }
-  if (auto uneven = find_uneven_range(statistics); uneven && !format_.per_channel()) return *uneven;
+  if (auto outlier = format_.per_channel() ? find_rare_values(statistics) : find_uneven_range(statistics)) return *outlier;
 
   std::vector<double> relative = rounding_;
   const double floor = std::reduce(statistics.variance.begin(), statistics.variance.end()) / std::ssize(relative) / 100;
@@ -96,11 +118,10 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
 }
 
 std::optional<Explanation> find_uneven_range(const ChannelStatistics& statistics) {
-  std::vector<float> magnitudes;
+  const std::vector<float> magnitudes = magnitudes_of(statistics.minimum, statistics.maximum);
   std::vector<std::pair<float, int64_t>> live;
   for (size_t channel = 0; channel < statistics.mean.size(); ++channel) {
-    magnitudes.push_back(std::max(-statistics.minimum[channel], statistics.maximum[channel]));
-    if (magnitudes.back() > 0) live.emplace_back(magnitudes.back(), channel);
+    if (magnitudes[channel] > 0) live.emplace_back(magnitudes[channel], channel);
   }
   if (live.empty()) return std::nullopt;
   std::ranges::sort(live);
@@ -115,10 +136,7 @@ std::optional<Explanation> find_uneven_range(const ChannelStatistics& statistics
                        concatenate(constant ? "the channel is constant, at " : "the channel reaches ",
                                    times_text(largest / median), " the range of a typical one")};
   }
-  if (const float usual = usual_magnitude(statistics.histogram); usual > 0 && largest > kOutlierRatio * usual) {
-    return Explanation{Cause::OutlierRange, channel,
-                       concatenate("rare values reach ", times_text(largest / usual), " the range of 99.9% of them")};
-  }
+  if (std::optional<Explanation> rare = find_rare_values(statistics)) return rare;
   if (median <= kOutlierRatio * smallest) return std::nullopt;
   return Explanation{Cause::OutlierRange, quietest,
                      concatenate("a typical channel has ", times_text(median / smallest), " the range of this one")};

@@ -19,6 +19,29 @@ constexpr double kRuinousNoise = 1e6;
 /// are right more often than they think, and a small test set adds luck of its own.
 constexpr double kLostShareOfChanges = 0.1;
 
+/// Below this, too little of an error would be left once its gain is taken out.
+constexpr size_t kFewestClassesForGain = 5;
+
+/// Adding one number to all of a classifier's scores changes no answer.
+void remove_mean(std::vector<float>& scores) {
+  const float mean = std::accumulate(scores.begin(), scores.end(), 0.0F) / static_cast<float>(scores.size());
+  for (float& score : scores) score -= mean;
+}
+
+/// Nor does multiplying them all by one, as long as something is left of them.
+void remove_gain(std::vector<float>& scores, const std::vector<float>& expected) {
+  const float power = std::inner_product(expected.begin(), expected.end(), expected.begin(), 0.0F);
+  if (scores.size() < kFewestClassesForGain || power == 0) return;
+  const float gain = std::inner_product(scores.begin(), scores.end(), expected.begin(), 0.0F) / power;
+  for (float& score : scores) score /= std::clamp(gain, 0.7F, 1.4F);
+}
+
+double mean_square(const std::vector<float>& values) {
+  double squares = 0;
+  for (const double value : values) squares += std::isinf(value) ? 0 : value * value;
+  return squares / static_cast<double>(values.size());
+}
+
 }  // namespace
 
 double Divergence::sqnr_db() const { return -10 * std::log10(noise); }
@@ -31,7 +54,7 @@ Judge::Judge(std::shared_ptr<const Model> model, Samples samples, int threads)
       planner_(model_, {.threads = 1}),
       own_plan_(planner_.plan()),
       expected_(run(own_plan_, samples_)) {
-  for (const Scores& scores : expected_) signal_ += power(scores.values) / static_cast<double>(expected_.size());
+  for (const Scores& scores : expected_) signal_ += mean_square(scores.values) / static_cast<double>(expected_.size());
   signal_ = std::max(signal_, double{std::numeric_limits<float>::min()});
 }
 
@@ -56,18 +79,10 @@ std::vector<Judge::Scores> Judge::run(const std::shared_ptr<const Plan>& plan, c
       const std::vector<float> all = log_probabilities(*model_, executor.output());
       for (const int chosen : like != nullptr ? (*like)[index].classes : scores.classes)
         scores.values.push_back(all[chosen]);
+      remove_mean(scores.values);
     }
   });
   return results;
-}
-
-/// Adding one number to all of a classifier's scores changes nothing, so their mean does not count.
-double Judge::power(const std::vector<float>& values) const {
-  const auto count = static_cast<double>(values.size());
-  const double mean = classifier_ ? std::accumulate(values.begin(), values.end(), 0.0) / count : 0;
-  double squares = 0;
-  for (const float value : values) squares += std::isinf(value) ? 0 : (value - mean) * (value - mean);
-  return squares / count;
 }
 
 Divergence Judge::judge(const Recipe& recipe) {
@@ -78,8 +93,9 @@ Divergence Judge::judge(const Recipe& recipe) {
   int agreeing = 0;
   for (size_t index = 0; index < results.size(); ++index) {
     std::vector<float>& errors = results[index].values;
+    if (classifier_) remove_gain(errors, expected_[index].values);
     std::ranges::transform(errors, expected_[index].values, errors.begin(), std::minus());
-    amplitude += std::sqrt(power(errors)) / count;
+    amplitude += std::sqrt(mean_square(errors)) / count;
     agreeing += classifier_ && results[index].classes[0] == expected_[index].classes[0];
   }
   const double noise = amplitude * amplitude / signal_;
@@ -99,9 +115,9 @@ double Judge::DropEstimate::operator()(double noise) const {
   if (noise <= 0) return 0;
   double lost = 0;
   for (const std::vector<float>& scores : log_probabilities_) {
-    // The error that `noise` measures has lost one degree of freedom to its mean.
+    // The error that `noise` measures has lost a degree of freedom to its mean, and one to its gain.
     const double deviation =
-        std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - 1));
+        std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - (scores.size() < kFewestClassesForGain ? 1 : 2)));
     double stays = 1;
     for (size_t rank = 1; rank < scores.size(); ++rank) {
       const double overtakes = std::erfc((scores[0] - scores[rank]) / (2 * deviation)) / 2;

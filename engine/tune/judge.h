@@ -11,7 +11,7 @@ namespace layerscope {
 /// How far a recipe's outputs lie from those of the model as its file has it. It needs no labels.
 struct Divergence {
   /// Mean squared error over the outputs' own power. For a classifier, of the log-probabilities of each sample's
-  /// likeliest classes. Independent errors add up.
+  /// likeliest classes, less a common shift and gain. Independent errors add up.
   double noise = 0;
   std::optional<double> agreement;  ///< for a classifier: percent of samples with the same best class
 
@@ -52,7 +52,6 @@ class Judge {
   /// For each sample. With `like`, the values are those of its classes.
   std::vector<Scores> run(const std::shared_ptr<const Plan>& plan, const Samples& samples,
                           const std::vector<Scores>* like = nullptr) const;
-  double power(const std::vector<float>& values) const;
 
   std::shared_ptr<const Model> model_;
   Samples samples_;

@@ -1,7 +1,6 @@
 #include "engine/tune/trade_offs.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace layerscope {
@@ -56,17 +55,13 @@ Mix TradeOffs::cheapest_within(double noise) const {
   return mix;
 }
 
-std::vector<Mix> TradeOffs::front(size_t count) const {
-  Mix cheapest = quietest_;
-  for (const Step& step : steps_) take(step, cheapest);
-  const double gap = std::pow(cheapest.cost / quietest_.cost, 1 / static_cast<double>(count - 1));
-
+std::vector<Mix> TradeOffs::front(const std::vector<double>& noises) const {
   std::vector<Mix> mixes{quietest_};
   Mix mix = quietest_;
-  for (const Step& step : steps_) {
-    take(step, mix);
-    const bool last = &step == &steps_.back();
-    if (last || (mix.cost <= mixes.back().cost * gap && mixes.size() + 1 < count)) mixes.push_back(mix);
+  auto next = steps_.begin();
+  for (const double noise : noises) {
+    for (; next != steps_.end() && mix.noise + next->noise <= noise; ++next) take(*next, mix);
+    if (mix.choices != mixes.back().choices) mixes.push_back(mix);
   }
   return mixes;
 }

@@ -1,5 +1,6 @@
 #include "engine/tune/tune.h"
 
+#include <array>
 #include <cmath>
 
 #include "engine/execute/calibrator.h"
@@ -11,7 +12,9 @@
 namespace layerscope {
 namespace {
 
-constexpr size_t kFrontPoints = 8;
+/// The front has points at these multiples of the budget's noise, or of the noise of 40 dB if that is more.
+constexpr std::array kFrontNoises{1.0 / 256, 1.0 / 16, 0.25, 0.5, 2.0, 4.0, 16.0};
+constexpr double kQuietestFront = 1e-4;
 constexpr int kAttempts = 3;
 /// If none of those has met the budget, further ones aim ever lower.
 constexpr int kMostAttempts = 8;
@@ -86,7 +89,9 @@ class Search {
     pinned_noise_ = space_.pinned_noise(sensitivity);
 
     confirm_mixes(trade_offs);
-    for (const Mix& mix : trade_offs.front(kFrontPoints)) {
+    std::vector<double> noises(kFrontNoises.begin(), kFrontNoises.end());
+    for (double& noise : noises) noise *= std::max(budget_, kQuietestFront) / correction_;
+    for (const Mix& mix : trade_offs.front(noises)) {
       if (std::ranges::find(tried_, mix.choices, &Mix::choices) != tried_.end()) continue;
       add_point(space_.recipe_of(mix), {(mix.noise + pinned_noise_) * correction_}, false);
     }
@@ -114,6 +119,13 @@ class Search {
                        .drop = drop_ ? std::optional((*drop_)(divergence.noise)) : std::nullopt});
   }
 
+  Divergence confirm(const Recipe& recipe) {
+    Recipe fitted = fit_recipe(base_.model, recipe, {threads_}, progress_);
+    const Divergence divergence = judge_.judge(fitted);
+    add_point(std::move(fitted), divergence, true);
+    return divergence;
+  }
+
   bool fits_memory(int64_t bytes) const {
     return options_.most_activation_bytes == 0 || bytes <= options_.most_activation_bytes;
   }
@@ -131,9 +143,7 @@ class Search {
       if (std::ranges::find(tried_, mix.choices, &Mix::choices) != tried_.end()) continue;
       tried_.push_back(mix);
 
-      Recipe recipe = fit_recipe(base_.model, space_.recipe_of(mix), {threads_}, progress_);
-      const Divergence divergence = judge_.judge(recipe);
-      add_point(std::move(recipe), divergence, true);
+      const Divergence divergence = confirm(space_.recipe_of(mix));
       const double predicted = mix.noise + pinned_noise_;
       if (predicted > 0 && divergence.noise > 0) correction_ = divergence.noise / predicted;
       if (divergence.noise <= budget_) {
@@ -144,6 +154,19 @@ class Search {
     }
   }
 
+  /// A mix may lose to its conversions what it gains in its layers.
+  void try_plain_int8(const RecipeCost& cost) {
+    const bool allowed = options_.precisions.empty() || std::ranges::count(options_.precisions, parse_precision("int8")) > 0;
+    const auto beats_it = [&](const FrontPoint& point) {
+      const bool same = point.recipe.layers == base_.recipe.layers;
+      return point.confirmed && (same || (point.divergence.noise <= budget_ && point.cost <= cost.total));
+    };
+    if (!allowed || std::ranges::any_of(points_, beats_it)) return;
+    confirm(base_.recipe);
+    points_.back().cost = cost.total;
+    points_.back().activation_bytes = cost.activation_bytes;
+  }
+
   TuneResult finish() {
     std::vector<Recipe> recipes{Recipe(), base_.recipe};
     for (const FrontPoint& point : points_) recipes.push_back(point.recipe);
@@ -152,6 +175,7 @@ class Search {
       points_[index].cost = measured[index + 2].total;
       points_[index].activation_bytes = measured[index + 2].activation_bytes;
     }
+    try_plain_int8(measured[1]);
     const int64_t least_memory = std::ranges::min(points_, {}, &FrontPoint::activation_bytes).activation_bytes;
     std::erase_if(points_, [&](const FrontPoint& point) {
       return std::isinf(point.cost) || !fits_memory(point.activation_bytes);

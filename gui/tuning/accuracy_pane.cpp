@@ -21,7 +21,7 @@ constexpr size_t kMostFlippedShown = 200;
 constexpr QSize kThumbnailSize(48, 48);
 
 QString class_name(const Model& model, int index) {
-  return index < std::ssize(model.labels) ? from_utf8(model.labels[index]) : QString::number(index);
+  return index < std::ssize(model.labels) ? from_utf8(model.labels[index]).section(',', 0, 0) : QString::number(index);
 }
 
 QString flip_text(const Model& model, const FlippedImage& image) {

@@ -1,6 +1,6 @@
 #include "gui/tuning/diagnosis_pane.h"
 
-#include <QHeaderView>
+#include <QCheckBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QStandardItemModel>
@@ -40,11 +40,14 @@ DiagnosisPane::DiagnosisPane(Workbench& workbench)
       job_(workbench.jobs()),
       start_(
           named<QPushButton>("Diagnose", "Rounds one layer at a time, and measures the SQNR of the network's output.")),
+      absorbed_(named<QCheckBox>("Show absorbed faults", "Faults that ruin plain quantisation, but not this recipe.")),
       apply_(named<QPushButton>("Apply fix", "Applies the fix of the selected layer. It can be undone.")),
       explanation_(hint_label()),
       rows_(new QStandardItemModel(this)),
       table_(make_table("Diagnosis")) {
   start_->setText("Diagnose");
+  absorbed_->setText("Absorbed faults");
+  absorbed_->setChecked(true);
   apply_->setText("Apply fix");
   name_widget(explanation_, "Explanation");
   rows_->setHorizontalHeaderLabels({"Layer", "Alone", "Cause", "Weights", "Activations"});
@@ -52,11 +55,12 @@ DiagnosisPane::DiagnosisPane(Workbench& workbench)
   table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
   QVBoxLayout* column = pane_column(this);
-  column->addLayout(row_of({start_, nullptr, apply_}));
+  column->addLayout(row_of({start_, absorbed_, nullptr, apply_}));
   column->addWidget(table_, 1);
   column->addWidget(explanation_);
 
   connect(start_, &QPushButton::clicked, this, &DiagnosisPane::start);
+  connect(absorbed_, &QCheckBox::toggled, this, &DiagnosisPane::filter_rows);
   connect(apply_, &QPushButton::clicked, this, [this] {
     workbench_.apply_recipe("fix of " + rows_->item(table_->currentIndex().row())->text(),
                             selected()->fix->applied_to(workbench_.history().current().recipe));
@@ -98,7 +102,13 @@ void DiagnosisPane::show_diagnosis(Diagnosis diagnosis) {
          ratio_item(found.weights_sqnr_db), ratio_item(found.activations_sqnr_db)});
   }
   table_->resizeColumnsToContents();
-  table_->selectRow(0);
+  filter_rows();
+}
+
+void DiagnosisPane::filter_rows() {
+  const auto shows = [&](const LayerDiagnosis& found) { return !found.absorbed || absorbed_->isChecked(); };
+  for (int row = 0; row < rows_->rowCount(); ++row) table_->setRowHidden(row, !shows(diagnosis_.layers[row]));
+  table_->selectRow(static_cast<int>(std::ranges::find_if(diagnosis_.layers, shows) - diagnosis_.layers.begin()));
   show_selected();
 }
 

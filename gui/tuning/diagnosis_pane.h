@@ -5,6 +5,7 @@
 #include "engine/tune/diagnose.h"
 #include "gui/state/job.h"
 
+class QCheckBox;
 class QLabel;
 class QPushButton;
 class QStandardItemModel;
@@ -24,11 +25,13 @@ class DiagnosisPane : public QWidget {
   void show_diagnosis(Diagnosis diagnosis);
   /// Null without a selection.
   const LayerDiagnosis* selected() const;
+  void filter_rows();
   void show_selected();
 
   Workbench& workbench_;
   Job job_;
   QPushButton* start_;
+  QCheckBox* absorbed_;
   QPushButton* apply_;
   QLabel* explanation_;
   QStandardItemModel* rows_;

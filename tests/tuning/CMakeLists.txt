@@ -1,0 +1,1 @@
+layerscope_tests(tuning layerscope_sketch layerscope_platform layerscope_tune)
