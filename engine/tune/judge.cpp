@@ -15,9 +15,9 @@ namespace {
 constexpr int kComparedClasses = 10;
 /// Stands for outputs that are not finite.
 constexpr double kRuinousNoise = 1e6;
-/// Of the changed answers, the share that counts as lost on top of what the model's own probabilities expect. Models
-/// are right more often than they think, and a small test set adds luck of its own.
-constexpr double kLostShareOfChanges = 0.1;
+/// Of the answers that change between close classes, the share that is lost on balance. ImageNet classifiers lose about
+/// an eighth while up to a tenth of their answers change.
+constexpr double kLostShareOfChanges = 0.14;
 
 /// Below this, too little of an error would be left once its gain is taken out.
 constexpr size_t kFewestClassesForGain = 5;
@@ -121,7 +121,8 @@ double Judge::DropEstimate::operator()(double noise) const {
     double stays = 1;
     for (size_t rank = 1; rank < scores.size(); ++rank) {
       const double overtakes = std::erfc((scores[0] - scores[rank]) / (2 * deviation)) / 2;
-      const double worse = std::tanh((scores[0] - scores[rank]) / 2);
+      // The further behind a class was, the surer it is wrong.
+      const double worse = std::pow(std::tanh((scores[0] - scores[rank]) / 2), 2);
       lost += stays * overtakes * (worse + (1 - worse) * kLostShareOfChanges);
       stays *= 1 - overtakes;
     }

@@ -137,7 +137,7 @@ class Search {
     double ceiling = INFINITY;  // the least predicted noise that has missed the budget
     for (int attempt = 0; attempt < (best_cost ? kAttempts : kMostAttempts); ++attempt) {
       const double aim =
-          attempt + 1 == kMostAttempts ? 0 : std::pow(kAim, 1 + std::max(0, 4 * (attempt - kAttempts + 2)));
+          attempt + 1 == kMostAttempts ? 0 : std::pow(kAim, 1 + std::max(0, 4 * (attempt - kAttempts + 1)));
       const Mix mix = trade_offs.cheapest_within(std::min(aim * budget_ / correction_ - pinned_noise_, kAim * ceiling));
       if (best_cost && mix.cost > *best_cost * (1 - kGainWorthAnAttempt)) return;
       if (std::ranges::find(tried_, mix.choices, &Mix::choices) != tried_.end()) continue;
