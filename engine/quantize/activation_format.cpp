@@ -40,13 +40,15 @@ Format one_bit_format(const ChannelStatistics& statistics, const FormatRequest& 
   return one_sided ? Format::integer(0, 1, {scale}, {0}) : Format::sign({scale});
 }
 
-/// Fixed point has one scale for a tensor. Where the planner chooses it and only depthwise layers read the tensor, quiet
-/// channels get further fraction bits: those layers would amplify their noise, and shift each channel anyway.
+/// Fixed point has one scale for a tensor. Where the planner chooses it and only depthwise layers read the tensor,
+/// quiet channels get further fraction bits: those layers would amplify their noise, and shift each channel anyway.
 std::vector<float> fixed_point_scales(const ChannelStatistics& statistics, const FormatRequest& request, int bits,
                                       int fraction_bits) {
   constexpr float kChannelMargin = 8;
   constexpr int kMostFurtherBits = 8;
-  const auto depthwise = [](const Reader& reader) { return reader.weights != nullptr && reader.weights->shape[1] == 1; };
+  const auto depthwise = [](const Reader& reader) {
+    return reader.weights != nullptr && reader.weights->shape[1] == 1;
+  };
   const float common = scale_of_fraction_bits(fraction_bits);
   if (request.headroom == 0 || request.fraction_bits || request.range || request.channel_axis < 0 ||
       !std::ranges::all_of(request.readers, depthwise)) {
@@ -67,7 +69,8 @@ Format power_of_two_format(const ChannelStatistics& statistics, const FormatRequ
   const int fraction_bits =
       request.fraction_bits.value_or(fraction_bits_for(whole_range(statistics, request).magnitude(), bits));
   const std::vector<float> scales = fixed_point_scales(statistics, request, bits, fraction_bits);
-  return Format::integer(-(1 << (bits - 1)), (1 << (bits - 1)) - 1, scales, std::vector<int32_t>(scales.size()), request.channel_axis);
+  return Format::integer(-(1 << (bits - 1)), (1 << (bits - 1)) - 1, scales, std::vector<int32_t>(scales.size()),
+                         request.channel_axis);
 }
 
 }  // namespace

@@ -266,7 +266,8 @@ class FormatAssignment {
     Precision& precision = formats.precision;
     if (!precision.power_of_two) return;
     const Format& input = formats.inputs[0].format;
-    if (input.has_codes() && !input.per_channel()) precision.activation_fraction_bits = fraction_bits_of_scale(input.scale(0));
+    if (input.has_codes() && !input.per_channel())
+      precision.activation_fraction_bits = fraction_bits_of_scale(input.scale(0));
     if (!is<op::Convolution, op::Dense>(layer) || !precision.weights.is_integer()) {
       precision.output_shift.reset();
       return;

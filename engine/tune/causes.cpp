@@ -42,7 +42,8 @@ float usual_magnitude(const Histogram& histogram) {
 
 std::vector<float> magnitudes_of(const std::vector<float>& minimum, const std::vector<float>& maximum) {
   std::vector<float> magnitudes(minimum.size());
-  std::ranges::transform(minimum, maximum, magnitudes.begin(), [](float low, float high) { return std::max(-low, high); });
+  std::ranges::transform(minimum, maximum, magnitudes.begin(),
+                         [](float low, float high) { return std::max(-low, high); });
   return magnitudes;
 }
 
@@ -54,7 +55,8 @@ std::optional<Explanation> find_rare_values(const ChannelStatistics& statistics)
   const std::optional<int64_t> channel = magnitudes.size() > 1 ? std::optional(loudest) : std::nullopt;
   const float others = std::ranges::max(magnitudes_of(statistics.second_minimum, statistics.second_maximum));
   if (others > 0 && largest > kOutlierRatio * others) {
-    return Explanation{Cause::OutlierRange, channel, concatenate("one sample reaches ", times_text(largest / others), " the range of the others")};
+    return Explanation{Cause::OutlierRange, channel,
+                       concatenate("one sample reaches ", times_text(largest / others), " the range of the others")};
   }
   const float usual = usual_magnitude(statistics.histogram);
   if (usual == 0 || largest <= kOutlierRatio * usual) return std::nullopt;
@@ -103,7 +105,8 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
             percent_text(static_cast<double>(clipped_count_) / static_cast<double>(count_)) +
                 " of the values lie outside the range"};
   }
-  if (auto outlier = format_.per_channel() ? find_rare_values(statistics) : find_uneven_range(statistics)) return *outlier;
+  if (auto outlier = format_.per_channel() ? find_rare_values(statistics) : find_uneven_range(statistics))
+    return *outlier;
 
   std::vector<double> relative = rounding_;
   const double floor = std::reduce(statistics.variance.begin(), statistics.variance.end()) / std::ssize(relative) / 100;

@@ -117,7 +117,8 @@ double Judge::DropEstimate::operator()(double noise) const {
   for (const std::vector<float>& scores : log_probabilities_) {
     // The error that `noise` measures has lost a degree of freedom to its mean, and one to its gain.
     const double deviation =
-        std::sqrt(noise * signal_ * static_cast<double>(scores.size()) / static_cast<double>(scores.size() - (scores.size() < kFewestClassesForGain ? 1 : 2)));
+        std::sqrt(noise * signal_ * static_cast<double>(scores.size()) /
+                  static_cast<double>(scores.size() - (scores.size() < kFewestClassesForGain ? 1 : 2)));
     double stays = 1;
     for (size_t rank = 1; rank < scores.size(); ++rank) {
       const double overtakes = std::erfc((scores[0] - scores[rank]) / (2 * deviation)) / 2;

@@ -26,7 +26,8 @@ class TradeOffs {
   /// Takes steps in the order of what they save for their noise, and passes over those that no longer fit or save next
   /// to nothing. It is the quietest if even that exceeds the limit.
   Mix cheapest_within(double noise) const;
-  /// Mixes that no other beats in both cost and noise: the quietest, and the last within each of the ascending `noises`.
+  /// Mixes that no other beats in both cost and noise: the quietest, and the last within each of the ascending
+  /// `noises`.
   std::vector<Mix> front(const std::vector<double>& noises) const;
 
  private:

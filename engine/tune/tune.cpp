@@ -156,7 +156,8 @@ class Search {
 
   /// A mix may lose to its conversions what it gains in its layers.
   void try_plain_int8(const RecipeCost& cost) {
-    const bool allowed = options_.precisions.empty() || std::ranges::count(options_.precisions, parse_precision("int8")) > 0;
+    const bool allowed =
+        options_.precisions.empty() || std::ranges::count(options_.precisions, parse_precision("int8")) > 0;
     const auto beats_it = [&](const FrontPoint& point) {
       const bool same = point.recipe.layers == base_.recipe.layers;
       return point.confirmed && (same || (point.divergence.noise <= budget_ && point.cost <= cost.total));

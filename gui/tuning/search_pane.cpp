@@ -161,7 +161,9 @@ void SearchPane::show_front() {
   cost.format = [objective](double value) { return from_utf8(objective.text(value)); };
   const Axis accuracy{.title = by_drop ? "estimated drop, points" : "output SQNR, dB", .from_zero = by_drop};
   chart_->show_series(cost, accuracy, {line, predicted, confirmed, limit});
-  summary_->show_text(from_utf8("Best " + objective.text(result_->front[result_->chosen].cost) + "; int8 " + objective.text(result_->int8_cost) + "; as in the file " + objective.text(result_->file_cost)));
+  summary_->show_text(from_utf8("Best " + objective.text(result_->front[result_->chosen].cost) + "; int8 " +
+                                objective.text(result_->int8_cost) + "; as in the file " +
+                                objective.text(result_->file_cost)));
 }
 
 }  // namespace layerscope::gui

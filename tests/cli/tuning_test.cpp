@@ -21,7 +21,8 @@ class TuningCommandsTest : public QObject {
   void tune_saves_a_recipe_that_compare_finds_smaller() {
     const Desk desk;
     desk.write_noise("x.npy", {24, 3, 16, 16});
-    const Reply tuned = desk.call("tune small.json --min-sqnr 15 --objective size --calibration x.npy --pin first --out r.json --json");
+    const Reply tuned =
+        desk.call("tune small.json --min-sqnr 15 --objective size --calibration x.npy --pin first --out r.json --json");
     VERIFY_SUCCEEDED(tuned);
     QVERIFY(tuned.json()["sqnr_db"].toDouble() >= 15);
     QCOMPARE(tuned.json()["held_out_samples"], 8);
@@ -29,7 +30,8 @@ class TuningCommandsTest : public QObject {
     const Reply compared = desk.call("compare small.json r.json fp32 --calibration x.npy --json");
     QCOMPARE(compared.json()["recipes"][0]["weight_bytes"].toDouble(), tuned.json()["cost"].toDouble());
     QCOMPARE(compared.layer("first")["precision"][0], "fp32");
-    QVERIFY(compared.layer("middle")["weight_bytes"][0].toInt() < compared.layer("middle")["weight_bytes"][1].toInt() / 3);
+    QVERIFY(compared.layer("middle")["weight_bytes"][0].toInt() <
+            compared.layer("middle")["weight_bytes"][1].toInt() / 3);
   }
 
   void mistakes_are_named_before_the_search() {

@@ -17,7 +17,9 @@ namespace layerscope::gui {
 class TuningPanesTest : public QObject {
   Q_OBJECT
 
-  static void press(const Bench& bench, const char* button) { QTest::mouseClick(bench.find<QPushButton>(button), Qt::LeftButton); }
+  static void press(const Bench& bench, const char* button) {
+    QTest::mouseClick(bench.find<QPushButton>(button), Qt::LeftButton);
+  }
 
   static int conv2(const Bench& bench) {
     const std::vector<Layer>& layers = bench.now().model->graph.layers;
@@ -57,7 +59,8 @@ class TuningPanesTest : public QObject {
     histogram->repaint();
     const Format format = bench.now().plan->layers[conv2(bench)].output_format;
     float high = 0;
-    for (size_t channel = 0; channel < format.scales.size(); ++channel) high = std::max(high, format.real_of(format.highest, channel));
+    for (size_t channel = 0; channel < format.scales.size(); ++channel)
+      high = std::max(high, format.real_of(format.highest, channel));
     QTest::mousePress(histogram, Qt::LeftButton, {}, histogram->point_of(high));
     QTest::mouseMove(histogram, histogram->point_of(high / 25));
     QTest::mouseRelease(histogram, Qt::LeftButton, {}, histogram->point_of(high / 25));
@@ -103,7 +106,8 @@ class TuningPanesTest : public QObject {
     }
     QVERIFY(run_at(bench, "binary"));
     QVERIFY(bench.settles());
-    QVERIFY(Bench::wait_for([&] { return bench.find<LineLabel>("Live agreement")->text().startsWith("Agrees with fp32 on"); }));
+    QVERIFY(Bench::wait_for(
+        [&] { return bench.find<LineLabel>("Live agreement")->text().startsWith("Agrees with fp32 on"); }));
     Bench::answer_path(bench.folder.filePath("set"));
     press(bench, "Evaluate a folder");
     QVERIFY(bench.settles());

@@ -8,7 +8,9 @@ namespace layerscope::testing {
 class DiagnoseTest : public QObject {
   Q_OBJECT
 
-  static LayerDiagnosis worst_of(const Setup& setup) { return diagnose(setup, setup.recipe.calibration->kept, 1).layers.at(0); }
+  static LayerDiagnosis worst_of(const Setup& setup) {
+    return diagnose(setup, setup.recipe.calibration->kept, 1).layers.at(0);
+  }
 
  private slots:
   void finds_a_channel_a_thousand_times_the_others() {
@@ -55,9 +57,12 @@ class DiagnoseTest : public QObject {
   void each_fix_takes_the_damage_away_data() {
     QTest::addColumn<QString>("culprit");
     QTest::addColumn<QString>("cause");
-    QTest::newRow("w2a8") << "third" << "too few levels";
-    QTest::newRow("w8a2") << "second" << "too few levels";
-    QTest::newRow("int8") << "second" << "clipping";
+    QTest::newRow("w2a8") << "third"
+                          << "too few levels";
+    QTest::newRow("w8a2") << "second"
+                          << "too few levels";
+    QTest::newRow("int8") << "second"
+                          << "clipping";
   }
 
   void each_fix_takes_the_damage_away() {

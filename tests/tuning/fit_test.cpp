@@ -14,7 +14,9 @@ class FitTest : public QObject {
   Q_OBJECT
 
   static bool same_weights(const Recipe& left, const Recipe& right) {
-    return std::ranges::equal(left.fitted, right.fitted, [](const auto& a, const auto& b) { return a.first == b.first && *a.second == *b.second; });
+    return std::ranges::equal(left.fitted, right.fitted, [](const auto& a, const auto& b) {
+      return a.first == b.first && *a.second == *b.second;
+    });
   }
 
  private slots:
@@ -35,9 +37,12 @@ class FitTest : public QObject {
     for (const op::Padding padding : {op::Padding::Zero, op::Padding::Edge, op::Padding::Reflect}) {
       for (const int64_t groups : {1, 3}) {
         Sketch sketch;
-        const op::Convolution convolution{{{5, 3}, {2, 1}, {1, 2}, {3, 0}, {1, 2}},
-                                          {std::make_shared<const Tensor>(normal_tensor({12, 3 / groups, 5, 3}, ++seed))},
-                                          {}, groups, padding};
+        const op::Convolution convolution{
+            {{5, 3}, {2, 1}, {1, 2}, {3, 0}, {1, 2}},
+            {std::make_shared<const Tensor>(normal_tensor({12, 3 / groups, 5, 3}, ++seed))},
+            {},
+            groups,
+            padding};
         sketch.output(sketch.layer("conv", convolution, {sketch.input({2, 3, 12, 12})}));
         Subject subject;
         subject.model = sketch.model();
@@ -92,7 +97,8 @@ class FitTest : public QObject {
     save_recipe(path, *subject.model, recipe);
     const Recipe loaded = load_recipe(path, *subject.model).recipe;
     QVERIFY(same_weights(loaded, recipe));
-    QVERIFY(loaded.ranges == recipe.ranges && loaded.pinned == recipe.pinned && loaded.range_method == recipe.range_method);
+    QVERIFY(loaded.ranges == recipe.ranges && loaded.pinned == recipe.pinned &&
+            loaded.range_method == recipe.range_method);
     QCOMPARE(subject.sqnr_db(loaded), subject.sqnr_db(recipe));
 
     write_file(path, R"({"set_ranges": {"third": [0, 1]}})");

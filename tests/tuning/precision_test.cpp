@@ -9,15 +9,17 @@ class PrecisionTest : public QObject {
 
  private slots:
   void reads_back_what_it_writes() {
-    for (const char* text : {"fp32", "bf16", "fx16", "binary", "int24", "w4a6", "int4/fp16", "int8:pow2", "w8a6:winograd",
-                             "fx16:headroom=0", "fx16:wfrac=12:afrac=-1:shift=9:headroom=3", "int7:pow2:winograd"}) {
+    for (const char* text :
+         {"fp32", "bf16", "fx16", "binary", "int24", "w4a6", "int4/fp16", "int8:pow2", "w8a6:winograd",
+          "fx16:headroom=0", "fx16:wfrac=12:afrac=-1:shift=9:headroom=3", "int7:pow2:winograd"}) {
       QCOMPARE(to_string(parse_precision(text)), text);
     }
     QVERIFY(parse_precision(" W8 A8") == parse_precision("int8"));
   }
 
   void names_what_is_wrong() {
-    for (const char* text : {"", "int0", "int33", "w4", "int8:", "int8:shift=x"}) VERIFY_REFUSED(parse_precision(text), "is not a precision");
+    for (const char* text : {"", "int0", "int33", "w4", "int8:", "int8:shift=x"})
+      VERIFY_REFUSED(parse_precision(text), "is not a precision");
     VERIFY_REFUSED(parse_precision("fp16:pow2"), "floating-point");
     VERIFY_REFUSED(parse_precision("int8:headroom=2"), "headroom is for fx16");
     VERIFY_REFUSED(parse_precision("fx16:headroom=15"), "from 0 to 14");

@@ -19,7 +19,8 @@ class RangesTest : public QObject {
   }
 
   static Format output_format(const Subject& subject, const Recipe& recipe, const char* layer) {
-    return assign_formats(subject.model->graph, recipe).stored[subject.model->graph.layers[subject.index_of(layer)].outputs[0]];
+    return assign_formats(subject.model->graph, recipe)
+        .stored[subject.model->graph.layers[subject.index_of(layer)].outputs[0]];
   }
 
  private slots:
@@ -43,7 +44,8 @@ class RangesTest : public QObject {
 
   void keeps_a_bounded_even_choice_of_samples() {
     SampleKeeper keeper;
-    for (int index = 0; index < 5000; ++index) keeper.offer(std::make_shared<const Sample>(Sample{{static_cast<float>(index)}}));
+    for (int index = 0; index < 5000; ++index)
+      keeper.offer(std::make_shared<const Sample>(Sample{{static_cast<float>(index)}}));
     const Samples& kept = keeper.kept();
     QVERIFY(kept.size() >= 256 && kept.size() <= 512);
     for (size_t index = 0; index < kept.size(); ++index) QCOMPARE((*kept[index])[0][0], 16.0F * index);
@@ -95,7 +97,8 @@ class RangesTest : public QObject {
   void joined_tensors_are_stored_in_slices_of_one_format() {
     Sketch sketch;
     const ValueId input = sketch.input({1, 3, 12, 12});
-    const ValueId quiet = sketch.convolve(input, {std::make_shared<const Tensor>(normal_tensor({4, 3, 1, 1}, 1, 0.01F))}, 0);
+    const ValueId quiet =
+        sketch.convolve(input, {std::make_shared<const Tensor>(normal_tensor({4, 3, 1, 1}, 1, 0.01F))}, 0);
     const ValueId loud = sketch.convolve(input, 5);
     const ValueId joined = sketch.layer("concat", op::Concat{1}, {quiet, loud});
     op::Convolution depthwise{{{1, 1}, {1, 1}, {1, 1}, {0, 0}, {0, 0}}, sketch.weights({9, 1, 1, 1}), {}, 9};

@@ -16,7 +16,9 @@ class SearchTest : public QObject {
     return result.front[result.chosen];
   }
 
-  static TuneOptions smallest_at(double sqnr_db) { return {.min_sqnr_db = sqnr_db, .objective = {Objective::Kind::Size}}; }
+  static TuneOptions smallest_at(double sqnr_db) {
+    return {.min_sqnr_db = sqnr_db, .objective = {Objective::Kind::Size}};
+  }
 
  private slots:
   void no_mix_beats_a_point_of_the_front() {
@@ -26,7 +28,8 @@ class SearchTest : public QObject {
       std::vector parts(3, std::vector<TradeOption>(4));
       for (auto& part : parts) std::ranges::generate(part, [&] { return TradeOption{amount(random), amount(random)}; });
       const auto total = [&](size_t a, size_t b, size_t c) {
-        return TradeOption{parts[0][a].cost + parts[1][b].cost + parts[2][c].cost, parts[0][a].noise + parts[1][b].noise + parts[2][c].noise};
+        return TradeOption{parts[0][a].cost + parts[1][b].cost + parts[2][c].cost,
+                           parts[0][a].noise + parts[1][b].noise + parts[2][c].noise};
       };
       const TradeOffs trade_offs(parts, 0);
       for (const Mix& mix : trade_offs.front({8, 12, 16, 20, 30})) {
@@ -55,7 +58,9 @@ class SearchTest : public QObject {
 
   void a_larger_drop_buys_a_smaller_model() {
     const Subject subject;
-    const auto at = [&](double drop) { return best(subject, {.max_drop = drop, .objective = {Objective::Kind::Size}}); };
+    const auto at = [&](double drop) {
+      return best(subject, {.max_drop = drop, .objective = {Objective::Kind::Size}});
+    };
     const FrontPoint loose = at(10);
     QVERIFY(loose.drop <= 10);
     QVERIFY(loose.cost < at(0.2).cost);
@@ -66,8 +71,10 @@ class SearchTest : public QObject {
     const Subject subject;
     TuneOptions options = smallest_at(10);
     options.precisions = {parse_precision("int8"), parse_precision("fp16")};
-    const Recipe pinned = best(subject, options, {.layers = {{"second", parse_precision("bf16")}}, .pinned = {"second"}}).recipe;
-    for (const auto& [name, precision] : pinned.layers) QCOMPARE(to_string(precision), name == "second" ? "bf16" : "int8");
+    const Recipe pinned =
+        best(subject, options, {.layers = {{"second", parse_precision("bf16")}}, .pinned = {"second"}}).recipe;
+    for (const auto& [name, precision] : pinned.layers)
+      QCOMPARE(to_string(precision), name == "second" ? "bf16" : "int8");
 
     options = smallest_at(10);
     options.most_activation_bytes = best(subject, options).activation_bytes;
@@ -80,7 +87,8 @@ class SearchTest : public QObject {
 
   void saves_cycles_on_a_target() {
     const Subject subject;
-    const TuneResult result = tune({subject.model}, subject.samples(12), {.min_sqnr_db = 20, .objective = parse_objective("core-array:4")}, {});
+    const TuneResult result = tune({subject.model}, subject.samples(12),
+                                   {.min_sqnr_db = 20, .objective = parse_objective("core-array:4")}, {});
     QVERIFY(result.front[result.chosen].cost < result.file_cost);
   }
 
@@ -97,7 +105,8 @@ class SearchTest : public QObject {
 
   void compares_layer_by_layer() {
     const Subject subject;
-    const std::vector sides = compare(subject.model, {subject.at("int8").recipe, subject.at("int4").recipe}, subject.samples(6, 9).samples, {});
+    const std::vector sides = compare(subject.model, {subject.at("int8").recipe, subject.at("int4").recipe},
+                                      subject.samples(6, 9).samples, {});
     const int layer = subject.index_of("second");
     QCOMPARE(sides[0].layers[layer].weight_bytes - sides[1].layers[layer].weight_bytes, 16 * 16 * 9 / 2);
     QVERIFY(sides[0].layers[layer].sqnr_db > sides[1].layers[layer].sqnr_db + 10);

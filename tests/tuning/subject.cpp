@@ -49,7 +49,8 @@ int Subject::index_of(const std::string& layer) const {
   return static_cast<int>(std::ranges::find(model->graph.layers, layer, &Layer::name) - model->graph.layers.begin());
 }
 
-void Subject::edit(const std::string& layer, const std::function<void(std::vector<float>&, size_t, std::vector<float>&)>& change) {
+void Subject::edit(const std::string& layer,
+                   const std::function<void(std::vector<float>&, size_t, std::vector<float>&)>& change) {
   auto& convolution = std::get<op::Convolution>(model->graph.layers[index_of(layer)].operation);
   Tensor weights = *convolution.weights.tensor;
   change(weights.values, weights.values.size() / kChannels, convolution.bias);
@@ -75,6 +76,8 @@ Setup Subject::at(const std::string& precision, const SampleSet& samples) const 
   return {model, recipe};
 }
 
-double Subject::sqnr_db(const Recipe& recipe) const { return Judge(model, samples(24, 77).samples, 1).judge(recipe).sqnr_db(); }
+double Subject::sqnr_db(const Recipe& recipe) const {
+  return Judge(model, samples(24, 77).samples, 1).judge(recipe).sqnr_db();
+}
 
 }  // namespace layerscope::testing

@@ -22,7 +22,8 @@ class Subject {
   explicit Subject(bool head = true);
 
   /// Edits a convolution's weights, in which an output channel has `row` values, and its bias.
-  void edit(const std::string& layer, const std::function<void(std::vector<float>& weights, size_t row, std::vector<float>& bias)>& change);
+  void edit(const std::string& layer,
+            const std::function<void(std::vector<float>& weights, size_t row, std::vector<float>& bias)>& change);
 
   SampleSet samples(int count, uint32_t seed = 1) const;
   /// One precision throughout, with ranges from `samples`.

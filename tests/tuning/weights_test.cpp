@@ -46,7 +46,8 @@ class WeightsTest : public QObject {
       for (int64_t row = 0; row < 5; ++row) {
         const std::vector<int32_t> codes = row_of({LS_WEIGHTS_INTEGER, bits, 5, 3 + bits, packed.codes.data()}, row);
         for (size_t column = 0; column < codes.size(); ++column) {
-          const float steps = std::clamp(weights.values[row * codes.size() + column] / packed.scales[row], -limit, limit);
+          const float steps =
+              std::clamp(weights.values[row * codes.size() + column] / packed.scales[row], -limit, limit);
           QVERIFY(std::abs(steps - static_cast<float>(codes[column])) <= 0.505F);
         }
       }
@@ -67,7 +68,8 @@ class WeightsTest : public QObject {
       for (int row = 0; row < Subject::kChannels; ++row) {
         const std::vector<int32_t> codes = row_of(planned_weights(*plan, subject.index_of("second")), row);
         int largest = 0;
-        for (size_t first = 0; first < codes.size(); first += 9) largest = std::max(largest, largest_after_transform(&codes[first]));
+        for (size_t first = 0; first < codes.size(); first += 9)
+          largest = std::max(largest, largest_after_transform(&codes[first]));
         QVERIFY2(largest <= 127 && largest > 110, qPrintable(QString::number(largest)));
       }
     }
