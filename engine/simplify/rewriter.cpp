@@ -6,9 +6,11 @@
 namespace layerscope::simplification {
 
 void move_sources(std::vector<std::string>& from, std::vector<std::string>& to) {
-  if (to.empty()) to.swap(from);
+  // A long list takes in the shorter one, or a chain of fusions would move it again at every link.
+  constexpr size_t kLongestOrderedList = 64;
+  if (to.empty() || from.size() > std::max(to.size(), kLongestOrderedList)) to.swap(from);
   std::ranges::move(from, std::back_inserter(to));
-  from.clear();
+  from = std::vector<std::string>();
 }
 
 void rewrite(Graph& graph, std::initializer_list<Rule> rules) {

@@ -76,7 +76,7 @@ class Rewriter {
   int time_ = 0;
 };
 
-/// Moves the names in `from` to the end of `to`.
+/// Moves the names in `from` to the end of `to`; only a very long list stays in front.
 void move_sources(std::vector<std::string>& from, std::vector<std::string>& to);
 
 }  // namespace layerscope::simplification
