@@ -102,6 +102,21 @@ class StoryTest : public QObject {
     QVERIFY(page.contains("conv3") && !page.contains("data:image/jpeg") && !page.contains("data:image/png"));
   }
 
+  void exports_a_model_that_opens_at_its_precision() {
+    Bench bench;
+    bench.workbench.set_network_precision(parse_precision("int8"));
+    QVERIFY(bench.settles());
+    const QString path = bench.folder.filePath("handed-over.onnx");
+    Bench::answer_path(path);
+    bench.find<QAction>("Export as ONNX")->trigger();
+    QVERIFY(Bench::wait_for([&] { return QFile::exists(path); }));
+    bench.workbench.mark_tuning_saved();
+    bench.workbench.open_model(path);
+    QVERIFY(Bench::wait_for([&] { return bench.now().model->name == "handed-over" && !bench.now().top.empty(); }));
+    QCOMPARE(bench.now().model->labels.size(), 10);
+    QVERIFY(std::ranges::count(bench.now().plan->steps, "int8", &Step::precision) > 0);
+  }
+
   void plays_samples_that_suit_the_model_without_a_camera() {
     Bench bench("digits", {});
     QCOMPARE(bench.now().source.name, "bundled digits");

@@ -109,7 +109,7 @@ Operand clip_codes(const Operand& codes, int64_t lowest, int64_t highest) {
     return clamp(codes, static_cast<float>(std::min(lowest, highest)), static_cast<float>(highest));
   }
   const Operand raised = combine(Combination::Max, codes, integer_constant({}, {lowest}, codes.type));
-  const Operand clipped = combine(Combination::Min, raised, integer_constant({}, {highest}, codes.type));
+  Operand clipped = combine(Combination::Min, raised, integer_constant({}, {highest}, codes.type));
   if (traits_of(codes.type).bits > 16 || !fits_format(lowest, highest)) return clipped;
   return on_grid(clipped, Format::integer(static_cast<int32_t>(lowest), static_cast<int32_t>(highest), {1}, {0}));
 }

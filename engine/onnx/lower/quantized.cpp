@@ -112,7 +112,7 @@ Lowering on_centred_codes(const std::string& name, int64_t left_axis, int64_t ri
     const auto centred = [&](size_t index, int64_t axis) {
       const Operand& codes = node.input(index);
       const Operand zero = parameter_at(node, index + 2, 0, codes, axis);
-      const Operand real = dequantize(codes, {scalar(1), zero});
+      Operand real = dequantize(codes, {scalar(1), zero});
       if (zero.is_constant()) return real;
       return on_grid(real, Format::integer(-UINT8_MAX, UINT8_MAX, {1}, {0}));
     };
