@@ -117,7 +117,7 @@ void any_recurrent(Generator& generator) {
 void large_recurrent(Generator& generator) {
   Random& random = generator.random;
   const int64_t batch = random.pick({1, 1, 3});
-  add_recurrent(generator, 3, batch, 5, random.pick({192, 200, 256, 301}));
+  add_recurrent(generator, 3, batch, 5, random.pick({320, 384, 401}));
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ void large_recurrent(Generator& generator) {
 std::vector<CaseKind> matrix_cases() {
   return {{"dense", 300, any_dense},         {"extreme-dense", 40, extreme_dense},
           {"matmul", 200, any_matmul},       {"extreme-matmul", 24, extreme_matmul},
-          {"recurrent", 200, any_recurrent}, {"large-recurrent", 30, large_recurrent}};
+          {"recurrent", 200, any_recurrent}, {"large-recurrent", 20, large_recurrent}};
 }
 
 }  // namespace layerscope::conformance

@@ -115,19 +115,29 @@ RightPanels::RightPanels(const ls_tensor& tensor, const MatMulMethod& method, in
              (method.wide ? 2 : 1) * method.steps * std::min(kPanelWidth, round_up(columns_, kLanes))),
       initial_(thread_scratch_bytes, 2 * (method.steps / method.stretch + 1) * kPanelWidth) {}
 
+RightPanels::Stretch RightPanels::stretch_at(void* scratch, int64_t first_step, int part, int64_t pitch) const {
+  return {first_step,
+          std::min(method_.stretch, method_.steps - first_step),
+          part,
+          pitch,
+          words_.in(scratch) + (part * method_.steps + first_step) * pitch,
+          initial_.in(scratch) + (first_step / method_.stretch * 2 + part) * kPanelWidth};
+}
+
 void RightPanels::select(void* scratch, int64_t first_step, int part, TileJob& job) const {
-  job.steps = std::min(method_.stretch, method_.steps - first_step);
-  job.weights = words_.in(scratch) + (part * method_.steps + first_step) * job.sums_pitch;
-  job.initial = initial_.in(scratch) + (first_step / method_.stretch * 2 + part) * kPanelWidth;
+  const Stretch stretch = stretch_at(scratch, first_step, part, job.sums_pitch);
+  job.steps = stretch.steps;
+  job.weights = stretch.words;
+  job.initial = stretch.initial;
 }
 
 void RightPanels::pack(const void* data, void* scratch, int64_t first_row, int64_t column, int64_t width) const {
-  TileJob job{.sums_pitch = round_up(width, kLanes)};
+  const int64_t pitch = round_up(width, kLanes);
   if (method_.operand_bits == 32) {
     auto* to = reinterpret_cast<float*>(words_.in(scratch));
-    for (int64_t row = first_row; row < first_row + method_.inner; ++row, to += job.sums_pitch) {
+    for (int64_t row = first_row; row < first_row + method_.inner; ++row, to += pitch) {
       // Unused lanes could hold subnormal numbers, which are slow.
-      store(hn::Zero(kFloats), to + job.sums_pitch - kLanes);
+      store(hn::Zero(kFloats), to + pitch - kLanes);
       decoder_.decode(data, row * columns_ + column, width, to);
     }
     return;
@@ -135,27 +145,25 @@ void RightPanels::pack(const void* data, void* scratch, int64_t first_row, int64
   const int64_t offset = first_row * source_pitch_ + column;
   for (int64_t step = 0; step < method_.steps; step += method_.stretch) {
     for (int part = 0; part < (method_.wide ? 2 : 1); ++part) {
-      select(scratch, step, part, job);
-      if (method_.operand_bits == 1) pack_stretch<1>(data, offset, step, part, job);
-      if (method_.operand_bits == 8) pack_stretch<8>(data, offset, step, part, job);
-      if (method_.operand_bits == 16) pack_stretch<16>(data, offset, step, part, job);
+      const Stretch stretch = stretch_at(scratch, step, part, pitch);
+      if (method_.operand_bits == 1) pack_stretch<1>(data, offset, stretch);
+      if (method_.operand_bits == 8) pack_stretch<8>(data, offset, stretch);
+      if (method_.operand_bits == 16) pack_stretch<16>(data, offset, stretch);
     }
   }
 }
 
-/// Fills the weights and initial sums that the job points at.
 template <int kBits>
-void RightPanels::pack_stretch(const void* data, int64_t offset, int64_t first_step, int part,
-                               const TileJob& job) const {
+void RightPanels::pack_stretch(const void* data, int64_t offset, const Stretch stretch) const {
   constexpr int kPerWord = 32 / kBits;
   const MatMulMethod method = method_;
   const ls_format format = format_;
   const int64_t pitch = source_pitch_;
-  auto* words = reinterpret_cast<int32_t*>(const_cast<uint32_t*>(job.weights));
-  for (int64_t lane = 0; lane < job.sums_pitch; lane += kLanes) {
+  auto* words = reinterpret_cast<int32_t*>(stretch.words);
+  for (int64_t lane = 0; lane < stretch.pitch; lane += kLanes) {
     Ints column_sums = hn::Zero(kInts);
-    for (int64_t step = 0; step < job.steps; ++step) {
-      const int64_t first_row = (first_step + step) * kPerWord;
+    for (int64_t step = 0; step < stretch.steps; ++step) {
+      const int64_t first_row = (stretch.first_step + step) * kPerWord;
       Ints word = hn::Zero(kInts);
 #pragma GCC unroll 4
       for (int place = 0; place < kPerWord; ++place) {
@@ -164,16 +172,16 @@ void RightPanels::pack_stretch(const void* data, int64_t offset, int64_t first_s
             load_operands(format, data, offset + (first_row + place) * pitch + lane) - splat(method.right_centre);
         if (kBits == 1) operand = hn::ShiftRight<1>(operand + splat(1));
         if (kBits == 16 && method.wide) {
-          operand =
-              part == 1 ? hn::ShiftRight<8>(operand + splat(128)) : hn::ShiftRight<24>(hn::ShiftLeft<24>(operand));
+          operand = stretch.part == 1 ? hn::ShiftRight<8>(operand + splat(128))
+                                      : hn::ShiftRight<24>(hn::ShiftLeft<24>(operand));
         }
         column_sums = column_sums + operand;
         word = word | hn::ShiftLeftSame(operand & splat((1 << kBits) - 1), place * kBits);
       }
-      store(word, words + step * job.sums_pitch + lane);
+      store(word, words + step * stretch.pitch + lane);
     }
     store(kBits == 1 ? splat(static_cast<int32_t>(method.inner)) : column_sums * splat(-method.left_zero),
-          const_cast<int32_t*>(job.initial) + lane);
+          stretch.initial + lane);
   }
 }
 

@@ -68,8 +68,18 @@ class RightPanels {
   void select(void* scratch, int64_t first_step, int part, TileJob& job) const;
 
  private:
+  struct Stretch {
+    int64_t first_step;
+    int64_t steps;
+    int part;
+    int64_t pitch;  ///< in words
+    uint32_t* words;
+    int32_t* initial;
+  };
+
+  Stretch stretch_at(void* scratch, int64_t first_step, int part, int64_t pitch) const;
   template <int kBits>
-  void pack_stretch(const void* data, int64_t offset, int64_t first_step, int part, const TileJob& job) const;
+  void pack_stretch(const void* data, int64_t offset, Stretch stretch) const;
 
   MatMulMethod method_;
   ls_format format_;

@@ -22,6 +22,7 @@ class BareDense {
     tensors_[1].format = {LS_F32};
     layer_.as.dense = {product, {.low = low_.data(), .high = high_.data()}};
   }
+  ~BareDense() = default;
   BareDense(const BareDense&) = delete;
   BareDense& operator=(const BareDense&) = delete;
 

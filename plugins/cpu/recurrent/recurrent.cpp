@@ -81,7 +81,7 @@ class Recurrent final : public kit::Kernel {
  private:
   static constexpr int64_t kMostBandRows = 24;
   /// Reading this many bytes of weights takes about as long as the threads need to exchange their states.
-  static constexpr int64_t kWeightBytesWorthSharing = 48 << 10;
+  static constexpr int64_t kWeightBytesWorthSharing = 192 << 10;
 
   /// Some units of some sequences.
   struct Share {
