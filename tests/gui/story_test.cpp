@@ -78,7 +78,7 @@ class StoryTest : public QObject {
     QCOMPARE(shown(LayerModel::kPrecision), "int8");
     QCOMPARE(bench.cell("conv5", LayerModel::kPrecision).data(), "fp32");
     QVERIFY(shown(LayerModel::kKernel) != float_kernel && shown(LayerModel::kKernel).startsWith("cpu"));
-    QVERIFY(shown(LayerModel::kMedian).endsWith(" ms") && shown(LayerModel::kError).endsWith(" dB"));
+    QVERIFY(shown(LayerModel::kMedian).endsWith('s') && shown(LayerModel::kError).endsWith(" dB"));
     QVERIFY(bench.now().timings.steps[bench.now().plan->layers[2].step].median_ms != float_time.median_ms);
     QVERIFY(Bench::wait_for([&] { return bench.workbench.simulation()->layers[2].utilization != float_use; }));
     QVERIFY(shown(LayerModel::kUtilisation).endsWith('%'));
