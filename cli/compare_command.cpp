@@ -103,7 +103,7 @@ Output compare_command(const Call& call, const Progress& progress) {
       compare(model, {setups[0].recipe, setups[1].recipe}, chosen, call.model.engine, progress);
   return {call.json ? json_text(comparison_json(call, setups, sides)) + '\n'
                     : comparison_text(call, model->graph, sides[0], sides[1],
-                                      concatenate(chosen.size(), " of ", samples.source)),
+                                      concatenate(samples.source, " (", chosen.size(), " samples used)")),
           model->notes};
 }
 

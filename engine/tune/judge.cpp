@@ -18,6 +18,8 @@ constexpr double kRuinousNoise = 1e6;
 /// Of the answers that change between close classes, the share that is lost on balance. ImageNet classifiers lose about
 /// an eighth while up to a tenth of their answers change.
 constexpr double kLostShareOfChanges = 0.14;
+/// A few easy samples show none of the close calls that real inputs hold, so 15 dB counts as a point in any case.
+constexpr double kLeastDropForNoise = 30;
 
 /// Below this, too little of an error would be left once its gain is taken out.
 constexpr size_t kFewestClassesForGain = 5;
@@ -128,7 +130,8 @@ double Judge::DropEstimate::operator()(double noise) const {
       stays *= 1 - overtakes;
     }
   }
-  return 100 * lost / static_cast<double>(log_probabilities_.size());
+  return std::min(100.0,
+                  std::max(100 * lost / static_cast<double>(log_probabilities_.size()), kLeastDropForNoise * noise));
 }
 
 }  // namespace layerscope

@@ -61,7 +61,7 @@ Recipe base_recipe(const Setup& setup, const Samples& fitting, const SampleSet& 
     progress("Calibrating", index, fitting.size());
     calibrator.observe(fitting[index]);
   }
-  base.calibration = calibrator.finish(concatenate(fitting.size(), " of ", all.source), all.stand_in);
+  base.calibration = calibrator.finish(concatenate(all.source, " (", fitting.size(), " samples used)"), all.stand_in);
   return base;
 }
 
