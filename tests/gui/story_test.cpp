@@ -110,7 +110,6 @@ class StoryTest : public QObject {
     Bench::answer_path(path);
     bench.find<QAction>("Export as ONNX")->trigger();
     QVERIFY(Bench::wait_for([&] { return QFile::exists(path); }));
-    bench.workbench.mark_tuning_saved();
     bench.workbench.open_model(path);
     QVERIFY(Bench::wait_for([&] { return bench.now().model->name == "handed-over" && !bench.now().top.empty(); }));
     QCOMPARE(bench.now().model->labels.size(), 10);
