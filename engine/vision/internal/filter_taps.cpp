@@ -17,8 +17,8 @@ double cubic(double distance) {
 
 Taps taps_around(double center, double widening, int source_size, bool bicubic) {
   const double reach = (bicubic ? 2 : 1) * widening;
-  const int first = std::max(static_cast<int>(center - reach + 0.5), 0);
-  const int end = std::min(static_cast<int>(center + reach + 0.5), source_size);
+  const int first = std::max(static_cast<int>(std::floor(center - reach + 0.5)), 0);
+  const int end = std::min(static_cast<int>(std::floor(center + reach + 0.5)), source_size);
 
   std::vector<double> weights(end - first);
   for (int pixel = first; pixel < end; ++pixel) {
