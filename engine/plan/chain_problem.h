@@ -11,6 +11,7 @@ namespace layerscope {
 class ChainProblem {
  public:
   ChainProblem(std::span<const Node> nodes, const std::vector<PlacedTensor>& tensors, int threads);
+  ~ChainProblem() = default;
   ChainProblem(const ChainProblem&) = delete;
   ChainProblem& operator=(const ChainProblem&) = delete;
 
