@@ -64,6 +64,8 @@ class Engines:
                 layerscope("tune", model, "--max-drop", TUNED_MAX_DROP, *calibration, "--out", path)
                 return
             profile = ["profile", model, "--runs", 1, "--no-error"]
+            # Fitting the weights would take minutes, and changes no time.
+            profile += ["--rounding", "nearest"]
             choice: list[object] = ["--precision", precision]
             if network == STACK:
                 # `--precision` would keep the first and last layers at 8 bits.
