@@ -158,14 +158,26 @@ class Search {
   void try_plain_int8(const RecipeCost& cost) {
     const bool allowed =
         options_.precisions.empty() || std::ranges::count(options_.precisions, parse_precision("int8")) > 0;
+    const bool timed = options_.objective.kind == Objective::Kind::Latency;
+    const double cost_to_beat = cost.total * (timed ? 1 - kLeastTimeSaving / 2 : 1);
     const auto beats_it = [&](const FrontPoint& point) {
-      const bool same = point.recipe.layers == base_.recipe.layers;
-      return point.confirmed && (same || (point.divergence.noise <= budget_ && point.cost <= cost.total));
+      return point.confirmed && point.divergence.noise <= budget_ && point.cost <= cost_to_beat;
     };
     if (!allowed || std::ranges::any_of(points_, beats_it)) return;
-    confirm(base_.recipe);
-    points_.back().cost = cost.total;
-    points_.back().activation_bytes = cost.activation_bytes;
+    const auto is_plain = [&](const FrontPoint& point) {
+      return point.confirmed && point.recipe.layers == base_.recipe.layers;
+    };
+    if (std::ranges::none_of(points_, is_plain)) {
+      confirm(base_.recipe);
+      points_.back().cost = cost.total;
+      points_.back().activation_bytes = cost.activation_bytes;
+    }
+    const double noise = std::ranges::find_if(points_, is_plain)->divergence.noise;
+    if (noise > budget_ || !fits_memory(cost.activation_bytes)) return;
+    // What is as fast as plain int8 but for the luck of a timing must not win.
+    std::erase_if(points_, [&](const FrontPoint& point) {
+      return !is_plain(point) && point.cost > cost_to_beat && point.cost <= cost.total;
+    });
   }
 
   TuneResult finish() {
