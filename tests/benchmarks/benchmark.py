@@ -26,8 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--precisions", nargs="+", default=PRECISIONS, help="ours; `tuned` is what `tune` finds")
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--isa", choices=["avx2"], default="", help="holds every engine to it")
-    parser.add_argument("--rounds", type=int, default=3, help="turns that each engine gets")
-    parser.add_argument("--seconds", type=float, default=0.12, help="timed in each turn")
+    parser.add_argument("--rounds", type=int, default=7, help="turns that each engine gets")
+    parser.add_argument("--seconds", type=float, default=0.05, help="timed in each turn")
     parser.add_argument("--calibration", type=Path, metavar="PATH", help="pictures for the recipes that are not saved")
     parser.add_argument("--recipes", type=Path, default=BUILD / "checks" / "recipes", help="where ours are saved")
     add_cache_argument(parser)
@@ -38,8 +38,8 @@ def print_conditions(engines: Engines, turns: Turns) -> None:
     machine = layerscope("profile", "digits", "--runs", 1)["machine"]
     print(
         f"{machine['processor']} ({engines.isa or machine['instruction_set']}); ONNX Runtime {version('onnxruntime')}, "
-        f"OpenVINO {version('openvino')}, ncnn {version('ncnn')}. Batch 1; medians of {turns.rounds} interleaved turns "
-        f"of {turns.seconds} s."
+        f"OpenVINO {version('openvino')}, ncnn {version('ncnn')}. Batch 1; the least median of {turns.rounds} "
+        f"interleaved turns of {turns.seconds} s."
     )
 
 

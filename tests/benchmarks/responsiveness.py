@@ -60,7 +60,7 @@ def print_busy_core(engines: Engines, networks: Sequence[Network], turns: Turns)
             results = interleave(commands, turns)
         for precision in PRECISIONS:
             one, two = results[precision, 1], results[precision, 2]
-            figures = (one.median_ms, two.median_ms / one.median_ms, two.mean_ms / one.mean_ms)
+            figures = (one.mean_ms, two.mean_ms / one.mean_ms)
             rows.append([network.name, precision, *(f"{figure:.2f}" for figure in figures)])
-    titles = ["Network", "Precision", "One thread, ms", "Two ÷ one, medians", "Two ÷ one, means"]
+    titles = ["Network", "Precision", "One thread, mean ms", "Two ÷ one, means"]
     print_table("On two cores, one of which another process keeps busy", titles, rows)

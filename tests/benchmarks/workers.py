@@ -25,7 +25,7 @@ class Turns:
 
 @dataclass(frozen=True)
 class Measurement:
-    median_ms: float  # of the rounds' medians
+    median_ms: float  # of the fastest round, since whatever else the machine does only ever adds time
     mean_ms: float
     opening_seconds: float  # from the start of the process to the end of its first run
     peak_bytes: int  # resident, less what a Python interpreter held before the engine was imported
@@ -57,7 +57,7 @@ class Worker:
 
     def measurement(self) -> Measurement:
         return Measurement(
-            statistics.median(map(statistics.median, self._rounds)),
+            min(map(statistics.median, self._rounds)),
             statistics.mean(map(statistics.mean, self._rounds)),
             self._opening_seconds,
             memory_bytes(self._process.pid, "VmHWM") - self._foreign_bytes,
