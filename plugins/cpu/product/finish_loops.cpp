@@ -5,32 +5,25 @@
 namespace layerscope::cpu {
 namespace {
 
-/// Runs `write(channels, value, pointer, count, channel)` down each vector of channels.
-template <typename Channels, ls_element kElement, typename Write>
-HWY_INLINE void for_each_vector(const Epilogue& epilogue, const SumBlock block, const BlockTarget target, Write write) {
+template <typename Channels, ls_element kElement>
+void store_elements(const Epilogue& epilogue, const SumBlock& shared_block, const BlockTarget& shared_target) {
+  const SumBlock block = shared_block;
+  const BlockTarget target = shared_target;
   for (int64_t first = 0; first < block.width; first += kLanes) {
     const Channels channels(epilogue, block.channel + first);
     const Ints zero = load(&epilogue.zero[block.channel + first]);
     const uint32_t* sums = block.sums + first;
     int64_t at = first * int64_t{sizeof(Stored<kElement>)};
     for (int64_t pixel = 0; pixel < block.pixels; ++pixel, sums += block.pitch, at += target.pitch) {
-      write(channels, zero, channels.template value<kElement>(sums, target.residual + at),
-            reinterpret_cast<Stored<kElement>*>(target.output + at), block.width - first);
+      const Floats value = channels.template value<kElement>(sums, target.residual + at);
+      auto* to = reinterpret_cast<Stored<kElement>*>(target.output + at);
+      if constexpr (kElement == LS_U8 || kElement == LS_I16) {
+        store_narrowed(round_to_ints(channels.saturated(value)) + zero, to, block.width - first);
+      } else {
+        store_floats<kElement>(channels.bounded(value), to, block.width - first);
+      }
     }
   }
-}
-
-template <typename Channels, ls_element kElement>
-void store_elements(const Epilogue& epilogue, const SumBlock& block, const BlockTarget& target) {
-  for_each_vector<Channels, kElement>(
-      epilogue, block, target,
-      [](const Channels& channels, Ints zero, Floats value, Stored<kElement>* to, int64_t count) {
-        if constexpr (kElement == LS_U8 || kElement == LS_I16) {
-          store_narrowed(round_to_ints(channels.saturated(value)) + zero, to, count);
-        } else {
-          store_floats<kElement>(channels.bounded(value), to, count);
-        }
-      });
 }
 
 /// Only for vectors of whole bytes.
