@@ -108,6 +108,8 @@ std::span<const double> Executor::step_ms() const { return state_->schedule.call
 
 double Executor::run_ms() const { return std::accumulate(step_ms().begin(), step_ms().end(), 0.0); }
 
+std::vector<WorkSpan> Executor::work_spans() const { return state_->schedule.work_spans(); }
+
 const void* Executor::stored_data(ValueId value) const {
   const void* data = state_->at(state_->program.tensors.at(value).buffer);
   if (!state_->program.keeps_every_tensor || data == nullptr) refuse("This plan does not keep that tensor");

@@ -2,8 +2,10 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "engine/plan/plan.h"
+#include "engine/runtime/work_span.h"
 
 namespace layerscope {
 
@@ -28,6 +30,8 @@ class Executor {
   /// Of the last run, one for each of the plan's steps. They add up to run_ms().
   std::span<const double> step_ms() const;
   double run_ms() const;
+  /// Of the last run, thread by thread.
+  std::vector<WorkSpan> work_spans() const;
 
   /// A value of the model as the last run left it. Needs a plan made for PlanPurpose::InspectTensors.
   Tensor read(ValueId value) const;

@@ -8,6 +8,7 @@
 #include "engine/live/comparison.h"
 #include "engine/plan/plan.h"
 #include "engine/report/latency.h"
+#include "engine/runtime/work_span.h"
 #include "engine/vision/source.h"
 #include "engine/workflow/ranking.h"
 
@@ -56,6 +57,7 @@ struct Snapshot {
   /// No undisturbed run has been timed yet, so `timings` holds warm-up runs or runs beside background work.
   bool timings_provisional = false;
   RunTrace last_run;
+  std::vector<WorkSpan> last_work;  ///< of that run, thread by thread
   /// For each layer, against fp32: infinite where equal. Empty until this plan's first comparison ends.
   std::vector<double> sqnr_db;
   LiveAgreement agreement;                            ///< it comes with `sqnr_db`

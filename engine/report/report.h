@@ -9,6 +9,7 @@
 #include "engine/report/figures.h"
 #include "engine/report/picture.h"
 #include "engine/report/rows.h"
+#include "engine/runtime/work_span.h"
 #include "engine/simulate/simulation.h"
 
 namespace layerscope {
@@ -48,8 +49,9 @@ struct Report {
   std::vector<Row> steps;
 
   // The caller fills in the rest, where it has them.
-  std::string method;  ///< how the times were taken: "50 runs after 5 warm-up runs", "the last 120 frames"
-  std::string source;  ///< what fed the network: a camera, a file, a URL
+  std::string method;             ///< how the times were taken: "50 runs after 5 warm-up runs", "the last 120 frames"
+  std::string source;             ///< what fed the network: a camera, a file, a URL
+  std::vector<WorkSpan> one_run;  ///< thread by thread, for the trace
   std::vector<ReportedClass> top;
   std::optional<double> output_sqnr_db;  ///< of the network's output against fp32
   std::optional<Simulation> simulation;

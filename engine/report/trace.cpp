@@ -11,7 +11,7 @@ using TraceJson = nlohmann::ordered_json;
 constexpr int kTraceVersion = 1;
 constexpr double kNanosecondsPerMicrosecond = 1000;
 
-/// A thread of one of the trace's processes, whose slices follow each other from time zero.
+/// A thread of one of the trace's processes, whose slices follow each other from time zero unless it waits.
 class Track {
  public:
   Track(TraceJson& events, int process, int thread, const std::string& title, const std::string& subtitle)
@@ -19,6 +19,8 @@ class Track {
     name("process_name", title);
     name("thread_name", subtitle);
   }
+
+  void wait_until(double milliseconds) { elapsed_ms_ = std::max(elapsed_ms_, milliseconds); }
 
   void add(const std::string& name, const std::string& category, double milliseconds, TraceJson details) {
     // Viewers round to nanoseconds, and would take slices that then overlap for nested ones.
@@ -59,6 +61,21 @@ void add_measured(const Report& report, TraceJson& events) {
   }
 }
 
+void add_threads(const Report& report, TraceJson& events) {
+  constexpr int kFirstThread = 1'000'000;  // Perfetto wants thread numbers to differ across processes
+  std::vector<Track> tracks;
+  for (const WorkSpan& span : report.one_run) {
+    for (int thread = static_cast<int>(tracks.size()); thread <= span.thread; ++thread) {
+      tracks.emplace_back(events, 3, kFirstThread + thread, "Measured: one run, thread by thread",
+                          "Thread " + std::to_string(thread + 1));
+    }
+    const Row& row = report.steps[span.step];
+    tracks[span.thread].wait_until(span.start_ms);
+    tracks[span.thread].add(row.name, row.kind, span.end_ms - span.start_ms,
+                            {{"precision", row.precision}, {"kernel", row.kernel}});
+  }
+}
+
 void add_simulated(const Simulation& simulation, TraceJson& events) {
   const std::string title = "Simulated: " + to_string(simulation.target);
   const double cycle_ms = simulation.milliseconds / static_cast<double>(std::max<int64_t>(simulation.cycles, 1));
@@ -85,6 +102,7 @@ void add_simulated(const Simulation& simulation, TraceJson& events) {
 std::string to_trace(const Report& report) {
   TraceJson events = TraceJson::array();
   add_measured(report, events);
+  add_threads(report, events);
   if (report.simulation) add_simulated(*report.simulation, events);
   const TraceJson about{{"format", "layerscope-trace"},
                         {"version", kTraceVersion},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 namespace layerscope {
 namespace {
@@ -53,11 +54,12 @@ Schedule::Schedule(std::vector<KernelCall> calls, std::vector<void*> thread_scra
   claimed_ = std::vector<Counter>(phases_.size() * threads_);
   finished_ = std::vector<Counter>(phases_.size());
   phase_ends_.resize(phases_.size());
+  worked_.resize(threads_ * phases_.size());
 }
 
 void Schedule::run_first(size_t calls) {
   const size_t phases = std::ranges::lower_bound(phases_, calls, {}, &Phase::call) - phases_.begin();
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = run_start_ = Clock::now();
   Clock::duration stalled{};
   if (has_shared_phase_ && stalls_.allows_threads()) {
     stalled = run_shared(phases);
@@ -77,10 +79,22 @@ void Schedule::run_first(size_t calls) {
   stalls_.record(in_ms(previous - start), in_ms(stalled));
 }
 
+std::vector<WorkSpan> Schedule::work_spans() const {
+  std::vector<WorkSpan> spans;
+  for (size_t index = 0; index < worked_.size(); ++index) {
+    const auto [start, end] = worked_[index];
+    if (end <= run_start_) continue;
+    spans.push_back({static_cast<int>(index / phases_.size()), static_cast<int>(phases_[index % phases_.size()].call),
+                     in_ms(start - run_start_), in_ms(end - run_start_)});
+  }
+  return spans;
+}
+
 void Schedule::run_alone(size_t phases) {
   for (size_t index = 0; index < phases; ++index) {
     run_items(phases_[index], 0, 0, phases_[index].items);
     phase_ends_[index] = Clock::now();
+    worked_[index] = {index == 0 ? run_start_ : phase_ends_[index - 1], phase_ends_[index]};
   }
 }
 
@@ -103,6 +117,7 @@ Schedule::Clock::duration Schedule::run_shared(size_t phases) {
 
 Schedule::Clock::duration Schedule::work(size_t phases, int thread) {
   Clock::duration stalled{};
+  Clock::time_point now = Clock::now();
   for (size_t index = 0; index < phases; ++index) {
     const int64_t items = phases_[index].items;
     // Each thread starts on its own share, which is what it wrote in the phase before and still has in its cache.
@@ -111,10 +126,15 @@ Schedule::Clock::duration Schedule::work(size_t phases, int thread) {
       for (int turn = 0; turn < threads_; ++turn) done += drain_share(index, (thread + turn) % threads_, thread);
     }
     std::atomic<int64_t>& finished = finished_[index].value;
-    if (done > 0 && finished.fetch_add(done, std::memory_order_acq_rel) + done == items) {
-      phase_ends_[index] = Clock::now();
+    const bool is_last = done > 0 && finished.fetch_add(done, std::memory_order_acq_rel) + done == items;
+    // The thread that the others wait for reads the clock once, for both purposes.
+    const Clock::time_point start = std::exchange(now, Clock::now());
+    if (done > 0) worked_[thread * phases_.size() + index] = {start, now};
+    if (is_last) {
+      phase_ends_[index] = now;
     } else {
       stalled += wait_until(finished, items);
+      now = Clock::now();
     }
   }
   return stalled;

@@ -7,6 +7,7 @@
 
 #include "engine/runtime/prepared_kernel.h"
 #include "engine/runtime/stall_account.h"
+#include "engine/runtime/work_span.h"
 
 namespace layerscope {
 
@@ -29,6 +30,8 @@ class Schedule {
 
   /// Of the last run. Each call's time starts where the previous one's ends.
   std::span<const double> call_ms() const { return call_ms_; }
+  /// Of the last run, thread by thread. A step is a call.
+  std::vector<WorkSpan> work_spans() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -41,6 +44,10 @@ class Schedule {
   };
   struct alignas(LS_ALIGNMENT) Counter {
     std::atomic<int64_t> value;
+  };
+  struct Stretch {
+    Clock::time_point start;
+    Clock::time_point end;
   };
 
   void run_alone(size_t phases);
@@ -60,6 +67,8 @@ class Schedule {
   std::vector<Counter> finished_;  ///< for each phase
   std::vector<Clock::time_point> phase_ends_;
   std::vector<double> call_ms_;
+  Clock::time_point run_start_;
+  std::vector<Stretch> worked_;  ///< for each thread and phase: when it last had items of it, in whichever run
 };
 
 }  // namespace layerscope

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "engine/execute/difference.h"
 #include "engine/simulate/simulate.h"
@@ -27,11 +28,18 @@ struct RunBudget {
 constexpr RunBudget kWarmUp{.fewest = 2, .most = 50, .milliseconds = 200};
 constexpr RunBudget kDefaultRuns{.fewest = 5, .most = 100, .milliseconds = 3000};
 
+struct TimedRuns {
+  Timings timings;
+  std::vector<WorkSpan> fastest;
+};
+
 /// Each timed run is `repeats` runs of the executor.
-Timings time_runs(Executor& executor, int64_t repeats, const RunBudget& budget, const Progress& progress) {
+TimedRuns time_runs(Executor& executor, int64_t repeats, const RunBudget& budget, const Progress& progress) {
   TimingLog log(budget.most);
   std::vector<double> step_ms(executor.plan().steps.size());
   double spent_ms = 0;
+  double fastest_ms = std::numeric_limits<double>::infinity();
+  std::vector<WorkSpan> fastest;
   for (int run = 0; budget.allows(run, spent_ms); ++run) {
     progress("Profiling", run, budget.most);
     std::ranges::fill(step_ms, 0);
@@ -43,8 +51,10 @@ Timings time_runs(Executor& executor, int64_t repeats, const RunBudget& budget, 
     }
     log.record(step_ms, run_ms);
     spent_ms += run_ms;
+    if (run_ms < fastest_ms) fastest = executor.work_spans();
+    fastest_ms = std::min(fastest_ms, run_ms);
   }
-  return log.timings();
+  return {log.timings(), std::move(fastest)};
 }
 
 struct ErrorAgainstFile {
@@ -93,8 +103,8 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   const int64_t own_batch = batch_size(model);
   const int64_t repeats = model.free_batch ? 1 : (options.batch + own_batch - 1) / own_batch;
   const RunBudget budget = options.runs > 0 ? RunBudget{options.runs, options.runs} : kDefaultRuns;
-  const Timings warm_up = time_runs(executor, 1, kWarmUp, ignore_progress);
-  const Timings timings = time_runs(executor, repeats, budget, progress);
+  const Timings warm_up = time_runs(executor, 1, kWarmUp, ignore_progress).timings;
+  const auto [timings, fastest] = time_runs(executor, repeats, budget, progress);
 
   const bool has_error = options.measure_error && !is_as_in_file(setup);
   const ErrorAgainstFile error = has_error ? measure_error(planner, setup, executor) : ErrorAgainstFile{};
@@ -103,6 +113,7 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   report.method = concatenate(timings.total.runs, timings.total.runs == 1 ? " run after " : " runs after ",
                               warm_up.total.runs, " warm-up runs");
   report.source = input.source;
+  report.one_run = fastest;
   report.output_sqnr_db = error.output_db;
   for (const ClassScore& entry : top_classes(model, executor.output())) {
     report.top.push_back({entry.index, entry.label, entry.score});

@@ -28,6 +28,7 @@ Report live_report(const Workbench& workbench, const std::filesystem::path& path
   report.method = concatenate("the last ", snapshot.timings.total.runs, " live runs",
                               snapshot.timings_provisional ? ", while warming up or beside background work" : "");
   report.source = snapshot.input ? snapshot.source.name : "seeded noise";
+  report.one_run = snapshot.last_work;
   report.output_sqnr_db = output_sqnr_db(snapshot);
   for (const ClassScore& entry : snapshot.top) report.top.push_back({entry.index, entry.label, entry.score});
   if (workbench.simulation()) report.simulation = *workbench.simulation();

@@ -116,6 +116,23 @@ class PlannerTest : public QObject {
     VERIFY_REFUSED(executor.read(executor.plan().model->graph.layers[0].outputs[0]), "does not keep");
   }
 
+  void work_spans_cover_every_step_and_never_overlap_on_a_thread() {
+    for (const int threads : {1, 3}) {
+      Executor executor(Planner(bottleneck_model(), {.threads = threads}).plan());
+      executor.run();
+      executor.run();
+      std::vector<double> free_since_ms(threads);
+      std::vector<bool> ran(executor.plan().steps.size());
+      for (const WorkSpan& span : executor.work_spans()) {
+        QVERIFY(span.start_ms >= free_since_ms.at(span.thread) && span.end_ms >= span.start_ms);
+        free_since_ms[span.thread] = span.end_ms;
+        ran.at(span.step) = true;
+      }
+      QCOMPARE(std::ranges::count(ran, false), 0);
+      QVERIFY(std::ranges::max(free_since_ms) <= executor.run_ms() + 1e-6);
+    }
+  }
+
   void wrong_options_are_refused_with_the_choices() {
     VERIFY_REFUSED(Planner(bottleneck_model(), {.plugin = "quantum"}), "reference");
     VERIFY_REFUSED(Planner(bottleneck_model(), {.instruction_set = "mmx"}), "mmx");

@@ -80,6 +80,7 @@ void Network::describe(Snapshot& snapshot) const {
   snapshot.top = top_;
   snapshot.last_run.run_ms = executor_.run_ms();
   snapshot.last_run.step_ms.assign(executor_.step_ms().begin(), executor_.step_ms().end());
+  snapshot.last_work = executor_.work_spans();
   snapshot.timings = timings_;
   snapshot.timings_provisional = undisturbed_runs_ == 0;
 }
