@@ -15,6 +15,9 @@ function(layerscope_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(layerscope_${name} STATIC ${sources})
   target_include_directories(layerscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  # The installed shared library is made of these.
+  set_target_properties(layerscope_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(layerscope_${name} PRIVATE -fno-semantic-interposition)
   target_link_libraries(layerscope_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 

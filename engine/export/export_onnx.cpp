@@ -116,6 +116,7 @@ class ModelWriter {
 
   static std::vector<Name> write_operation(const LayerContext& context, const Operation& operation) {
     return std::visit(Overloaded{[&](const op::Recurrent& cell) { return write_recurrent(context, cell); },
+                                 [&](const op::Custom& custom) { return write_custom(context, custom); },
                                  [&](const auto& other) { return std::vector{write_layer(context, other)}; }},
                       operation);
   }

@@ -119,7 +119,7 @@ struct GraphWriter::State {
   std::unordered_map<Name, int> name_counts;
   std::string layer;
   int64_t opset = kBaseOpset;
-  bool uses_qonnx = false;
+  std::set<std::string> domains;  ///< other than ONNX's own
 };
 
 GraphWriter::GraphWriter() : state_(std::make_unique<State>()) {}
@@ -147,10 +147,12 @@ void GraphWriter::begin_layer(const std::string& name) { state_->layer = name; }
 
 Name GraphWriter::node(const std::string& type, const std::vector<Name>& inputs, const Attributes& attributes) {
   onnx::NodeProto& added = *state_->graph.add_node();
-  const bool is_qonnx = type.starts_with(kQonnxPrefix);
-  added.set_op_type(type.substr(is_qonnx ? kQonnxPrefix.size() : 0));
-  if (is_qonnx) added.set_domain(kQonnxDomain);
-  state_->uses_qonnx = state_->uses_qonnx || is_qonnx;
+  const size_t dot = type.rfind('.');
+  added.set_op_type(type.substr(dot + 1));
+  if (dot != std::string::npos) {
+    added.set_domain(type.starts_with(kQonnxPrefix) ? kQonnxDomain : type.substr(0, dot));
+    state_->domains.insert(added.domain());
+  }
   added.set_name(state_->unique(state_->layer + '/' + added.op_type()));
   for (const Name& input : inputs) added.add_input(input);
   for (const auto& [key, value] : attributes) {
@@ -195,6 +197,7 @@ int64_t GraphWriter::opset() const { return state_->opset; }
 std::string GraphWriter::finish(const std::string& graph_name, const onnx_metadata::Entries& metadata) {
   // Reductions take their axes as an input from opset 18 on; sums do from 13.
   for (onnx::NodeProto& reduction : *state_->graph.mutable_node()) {
+    if (!reduction.domain().empty()) continue;
     if (!reduction.op_type().starts_with("Reduce") || (opset() < 18 && reduction.op_type() != "ReduceSum")) continue;
     reduction.add_input(list({reduction.attribute(0).ints().begin(), reduction.attribute(0).ints().end()}));
     reduction.clear_attribute();
@@ -206,9 +209,9 @@ std::string GraphWriter::finish(const std::string& graph_name, const onnx_metada
   file.set_ir_version(ir_version_for(opset()));
   file.set_producer_name("Layerscope");
   file.add_opset_import()->set_version(opset());
-  if (state_->uses_qonnx) {
+  for (const std::string& domain : state_->domains) {
     onnx::OperatorSetIdProto& set = *file.add_opset_import();
-    set.set_domain(kQonnxDomain);
+    set.set_domain(domain);
     set.set_version(1);
   }
   for (const auto& [key, value] : metadata) {

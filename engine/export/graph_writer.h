@@ -39,7 +39,7 @@ class GraphWriter {
 
   /// What follows is named after this layer.
   void begin_layer(const std::string& name);
-  /// A node named "layer/type". A type that starts with "qonnx." is in QONNX's domain.
+  /// A node named "layer/type". What stands before a type's last dot is its domain; "qonnx" is QONNX's.
   Name node(const std::string& type, const std::vector<Name>& inputs, const Attributes& attributes = {});
   /// The node that stands for the layer, and has its name.
   Name main_node(const std::string& type, const std::vector<Name>& inputs, const Attributes& attributes = {});

@@ -51,6 +51,9 @@ Name write_layer(const LayerContext& layer, const op::Softmax& softmax);
 Name write_layer(const LayerContext& layer, const op::LayerNorm& norm);
 Name write_layer(const LayerContext& layer, const op::Lrn& lrn);
 
+// custom.cpp
+std::vector<Name> write_custom(const LayerContext& layer, const op::Custom& custom);
+
 inline Name write_layer(const LayerContext& layer, const op::Convert& /*convert*/) { return layer.x(); }
 
 }  // namespace layerscope::onnx_export

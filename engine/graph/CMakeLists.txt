@@ -1,1 +1,1 @@
-layerscope_library(graph)
+layerscope_library(graph PUBLIC layerscope_plugin_interface)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/graph/custom_operation.h"
+
 namespace layerscope {
 
 Cost cost_of(const Graph& graph, const Layer& layer) {
@@ -22,6 +24,12 @@ Cost cost_of(const Graph& graph, const Layer& layer) {
                  [&](const op::Pool& pool) { cost.other_operations = written * element_count(pool.window.kernel); },
                  [&](const op::Lrn& lrn) { cost.other_operations = written * lrn.size; },
                  [&](const op::Reduce&) { cost.other_operations = read; },
+                 [&](const op::Custom& custom) {
+                   std::vector<Shape> shapes;
+                   shapes.reserve(layer.inputs.size());
+                   for (const ValueId input : layer.inputs) shapes.push_back(graph.shape(input));
+                   cost = custom.operation->outline(shapes).cost;
+                 },
                  [](const op::Reshape&) {},
                  [&](const auto&) { cost.other_operations = written; },
              },

@@ -1,16 +1,11 @@
 #pragma once
 
 #include <sstream>
-#include <stdexcept>
 #include <string>
 
-namespace layerscope {
+#include "engine/include/layerscope/error.h"
 
-/// A refusal that users read. Its message names the cause and, where there is one, the way out.
-class Error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace layerscope {
 
 template <typename... Parts>
 std::string concatenate(const Parts&... parts) {

@@ -8,6 +8,10 @@
 #include "engine/graph/format.h"
 #include "engine/graph/tensor.h"
 
+namespace layerscope {
+class CustomOperation;
+}
+
 /// The core operations. Importers lower everything to these; enumerators are in the plugin interface's order.
 /// Spatial operations take [batch, channel, 1 to 3 spatial axes]. No axis here is negative.
 namespace layerscope::op {
@@ -170,13 +174,19 @@ struct Recurrent {
   int gate_count() const { return cell == Cell::Lstm ? 4 : (cell == Cell::Gru ? 3 : 1); }
 };
 
+/// An operation that a plugin defines.
+struct Custom {
+  std::shared_ptr<const CustomOperation> operation;
+};
+
 }  // namespace layerscope::op
 
 namespace layerscope {
 
-using Operation = std::variant<op::Convolution, op::Dense, op::MatMul, op::Pool, op::Elementwise, op::Activate,
-                               op::ScaleShift, op::Convert, op::Reshape, op::Remap, op::Concat, op::Gather,
-                               op::Interpolate, op::Reduce, op::Softmax, op::LayerNorm, op::Lrn, op::Recurrent>;
+using Operation =
+    std::variant<op::Convolution, op::Dense, op::MatMul, op::Pool, op::Elementwise, op::Activate, op::ScaleShift,
+                 op::Convert, op::Reshape, op::Remap, op::Concat, op::Gather, op::Interpolate, op::Reduce, op::Softmax,
+                 op::LayerNorm, op::Lrn, op::Recurrent, op::Custom>;
 
 /// Builds a visitor for std::visit from lambdas.
 template <typename... Cases>

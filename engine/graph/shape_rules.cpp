@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/graph/custom_operation.h"
 #include "engine/graph/error.h"
 
 namespace layerscope {
@@ -274,6 +275,7 @@ class ShapeRules {
 std::vector<Shape> output_shapes(const Operation& operation, const std::vector<Shape>& inputs) {
   const ShapeRules rules(inputs);
   return std::visit(Overloaded{[&](const op::Recurrent& cell) { return rules.recurrent(cell); },
+                               [&](const op::Custom& custom) { return custom.operation->outline(inputs).outputs; },
                                [&](const auto& other) { return std::vector<Shape>{rules(other)}; }},
                     operation);
 }

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace layerscope {
+#include "engine/include/layerscope/tensor.h"
 
-using Shape = std::vector<int64_t>;
+namespace layerscope {
 
 inline constexpr int kMaxRank = 8;
 inline constexpr int64_t kMaxElements = int64_t{1} << 30;
@@ -20,14 +20,6 @@ Shape broadcast(const Shape& left, const Shape& right);
 
 /// "1×3×224×224", or "scalar".
 std::string to_string(const Shape& shape);
-
-/// Real numbers in row-major order.
-struct Tensor {
-  Shape shape;
-  std::vector<float> values;
-
-  bool operator==(const Tensor&) const = default;
-};
 
 /// The element type that a file declares. The engine itself computes on real numbers in a Format.
 enum class DataType {

@@ -1,5 +1,6 @@
 #include "engine/plan/lowered_operation.h"
 
+#include "engine/graph/custom_operation.h"
 #include "engine/plan/lowered_product.h"
 #include "engine/plan/stored_tensor.h"
 
@@ -13,7 +14,7 @@ static_assert(static_cast<int>(op::Pool::Kind::Sum) == LS_POOL_SUM);
 static_assert(static_cast<int>(op::Elementwise::Kind::LessOrEqual) == LS_LESS_OR_EQUAL);
 static_assert(static_cast<int>(op::Reduce::Kind::ArgMin) == LS_REDUCE_ARG_MIN);
 static_assert(static_cast<int>(op::Recurrent::Cell::Gru) == LS_CELL_GRU);
-static_assert(std::variant_size_v<Operation> == LS_RECURRENT + 1);
+static_assert(std::variant_size_v<Operation> == LS_CUSTOM + 1);
 
 ls_window describe(const op::Window& window) {
   ls_window described{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {}, {}};
@@ -108,6 +109,7 @@ class OperationLowering {
     lowered_.weight_bytes = 2 * std::ssize(norm.gain) * int64_t{sizeof(float)};
   }
   void operator()(const op::Lrn& lrn) { as_.lrn = {lrn.size, lrn.alpha, lrn.beta, lrn.bias}; }
+  void operator()(const op::Custom& custom) { as_.custom = custom.operation->described(); }
   void operator()(const op::MatMul& /*product*/) {}
   void operator()(const op::Convert& /*convert*/) {}
   void operator()(const op::Reshape& /*reshape*/) {}

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/graph/custom_operation.h"
+
 namespace layerscope {
 namespace {
 
@@ -81,12 +83,16 @@ class GraphLowering {
     const bool broadcasts =
         std::holds_alternative<op::Elementwise>(layer.operation) || std::holds_alternative<op::MatMul>(layer.operation);
 
+    const auto* custom = std::get_if<op::Custom>(&layer.operation);
+    const bool floats_only = custom != nullptr && !custom->operation->takes_any_format();
+
     Node node{.outputs = layer.outputs, .layer = layer_};
     for (size_t slot = 0; slot < layer.inputs.size(); ++slot) {
       InputFormat& input = formats.inputs[slot];
       input.format = usable(input.format, layer, slot);
       int tensor = in_format(layer.inputs[slot], input.format);
       if (input.snap) tensor = snapped(tensor, *input.snap);
+      if (floats_only) tensor = in_format(tensor, Format());
       node.inputs.push_back(broadcasts ? with_rank(tensor, lowered_.tensors[layer.outputs[0]].shape.size()) : tensor);
     }
 
@@ -95,10 +101,15 @@ class GraphLowering {
     const bool rounds_later =
         !weights_of(layer.operation).empty() && stored.per_channel() && stored.axis != output_channel_axis(layer);
     if (rounds_later) node.outputs[0] = add_tensor({graph_.shape(layer.outputs[0])});
+    for (int& output : node.outputs) {
+      if (floats_only && formats_.stored[output] != Format()) output = add_tensor({graph_.shape(output)});
+    }
     node.operation = operation_for(layer, formats, rounds_later ? Format() : stored);
     lowered_.nodes.push_back(node);
-    if (rounds_later) {
-      lowered_.nodes.push_back({plain_operation(LS_CONVERT), {node.outputs[0]}, {layer.outputs[0]}, layer_ + 1, true});
+    for (size_t slot = 0; slot < node.outputs.size(); ++slot) {
+      if (node.outputs[slot] == layer.outputs[slot]) continue;
+      lowered_.nodes.push_back(
+          {plain_operation(LS_CONVERT), {node.outputs[slot]}, {layer.outputs[slot]}, layer_ + 1, true});
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ class Plugin {
 
   const ls_plugin& functions() const { return *functions_; }
   std::string name() const { return functions_->name; }
+  std::span<const ls_definition> definitions() const {
+    return {functions_->definitions, static_cast<size_t>(functions_->definition_count)};
+  }
   const std::string& instruction_set() const { return instruction_set_; }
   /// "cpu/avx2" or "reference".
   std::string label() const { return instruction_set_.empty() ? name() : name() + "/" + instruction_set_; }

@@ -15,7 +15,11 @@ constexpr int64_t kSeriesSteps = 8;
 class WorkloadRules {
  public:
   WorkloadRules(const Graph& graph, const Layer& layer, Workload& work)
-      : layer_(layer), x_(graph.shape(layer.inputs[0])), y_(graph.shape(layer.outputs[0])), work_(work) {}
+      : graph_(graph),
+        layer_(layer),
+        x_(graph.shape(layer.inputs[0])),
+        y_(graph.shape(layer.outputs[0])),
+        work_(work) {}
 
   void operator()(const op::Convolution& convolution) {
     lay_out_window(convolution.window, convolution.transposed);
@@ -69,6 +73,12 @@ class WorkloadRules {
   }
   void operator()(const op::Convert& /*convert*/) { for_each_element(1, 0, 1); }
   void operator()(const op::Lrn& lrn) { for_each_element(1, 0, lrn.size + 1 + look_up()); }
+  /// A plugin says only how much work there is, so the ALUs do all of it, spread evenly over the results.
+  void operator()(const op::Custom& /*custom*/) {
+    const Cost cost = cost_of(graph_, layer_);
+    for_each_element(std::ssize(layer_.inputs), 0, ceil_div(cost.macs + cost.other_operations, element_count(y_)));
+    work_.macs = 0;
+  }
 
   void operator()(const op::Reduce& reduce) { along_fibres(reduce, 1); }
   /// A maximum and a sum; then a subtraction, an exponential and a product.
@@ -168,6 +178,7 @@ class WorkloadRules {
     work_.input_values = std::min(work_.input_values, element_count(y_));
   }
 
+  const Graph& graph_;
   const Layer& layer_;
   const Shape& x_;
   const Shape& y_;

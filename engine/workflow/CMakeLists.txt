@@ -14,6 +14,7 @@ get_target_property(sources layerscope_workflow SOURCES)
 list(REMOVE_ITEM sources ${recipe_sources})
 set_target_properties(layerscope_workflow PROPERTIES SOURCES "${sources}")
 add_library(layerscope_recipe_file STATIC ${recipe_sources})
+set_target_properties(layerscope_recipe_file PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(layerscope_recipe_file PUBLIC layerscope_fit
                       PRIVATE layerscope_arrays layerscope_describe layerscope_hub layerscope_platform)
 target_link_libraries(layerscope_workflow PUBLIC layerscope_recipe_file)

@@ -9,7 +9,7 @@ const LayerKinds& layer_kinds() {
   static const LayerKinds kinds = [] {
     LayerKinds all;
     for (const auto add : {add_product_layers, add_recurrent_layers, add_pooling_layers, add_arithmetic_layers,
-                           add_activation_layers, add_normalization_layers, add_movement_layers}) {
+                           add_activation_layers, add_normalization_layers, add_movement_layers, add_custom_layers}) {
       add(all);
     }
     return all;

@@ -24,6 +24,7 @@ void add_arithmetic_layers(LayerKinds& kinds);
 void add_activation_layers(LayerKinds& kinds);
 void add_normalization_layers(LayerKinds& kinds);
 void add_movement_layers(LayerKinds& kinds);
+void add_custom_layers(LayerKinds& kinds);
 
 /// By the "type" that descriptions give.
 const LayerKinds& layer_kinds();

@@ -112,7 +112,7 @@ class Translator {
     try {
       if (type == "If") return run_branch(proto, name, scope);
       if (operators().contains(type)) return lower(operators().at(type), proto, name, order, scope);
-      if (!functions_.contains(type)) refuse("the operator is not supported");
+      if (!functions_.contains(type)) return lower(custom_lowering(type), proto, name, order, scope);
       if (functions_.count(type) > 1) refuse("overloaded functions are not supported");
       return call(*functions_.find(type)->second, proto, name, scope);
     } catch (const DamagedFile&) {

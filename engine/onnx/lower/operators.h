@@ -27,6 +27,9 @@ const Operators& operators();
 /// The key in operators() for an operator of a domain.
 std::string operator_name(const std::string& domain, const std::string& type);
 
+/// For an operator that a loaded plugin defines. Refuses any other.
+Lowering custom_lowering(const std::string& name);
+
 Operators constant_operators();
 Operators einsum_operators();
 Operators elementwise_operators();

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <new>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,7 @@ using Accept = int32_t (*)(ls_problem* problem, const char** reason);
 using Prepare = std::unique_ptr<Kernel> (*)(const ls_problem& problem);
 
 template <Accept accept, Prepare prepare>
-const ls_plugin* make_plugin(const char* name) {
+const ls_plugin* make_plugin(const char* name, std::span<const ls_definition> definitions = {}) {
   static const ls_plugin plugin{
       LS_INTERFACE_VERSION,
       name,
@@ -48,7 +49,9 @@ const ls_plugin* make_plugin(const char* name) {
       [](const ls_kernel* kernel, const ls_buffers* buffers, int32_t phase, int64_t first_item, int64_t end_item) {
         reinterpret_cast<const Kernel*>(kernel)->run(*buffers, phase, first_item, end_item);
       },
-      [](ls_kernel* kernel) { delete reinterpret_cast<Kernel*>(kernel); }};
+      [](ls_kernel* kernel) { delete reinterpret_cast<Kernel*>(kernel); },
+      static_cast<int32_t>(definitions.size()),
+      definitions.data()};
   return &plugin;
 }
 

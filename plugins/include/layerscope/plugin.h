@@ -19,10 +19,11 @@ extern "C" {
 #endif
 
 enum {
-  LS_INTERFACE_VERSION = 1,
+  LS_INTERFACE_VERSION = 2,
   LS_MAX_RANK = 8,
-  LS_ALIGNMENT = 64, /* of every tensor and of scratch memory */
-  LS_SLACK = 256     /* bytes after each of them that may be read, never written; they hold anything */
+  LS_MAX_OUTPUTS = 8, /* of a custom operation */
+  LS_ALIGNMENT = 64,  /* of every tensor and of scratch memory */
+  LS_SLACK = 256      /* bytes after each of them that may be read, never written; they hold anything */
 };
 
 typedef enum {
@@ -252,6 +253,23 @@ typedef struct {
   int32_t backward, reset_after_product;
 } ls_recurrent;
 
+typedef enum { LS_INTEGER, LS_REAL, LS_INTEGERS, LS_REALS, LS_TEXT } ls_attribute_type;
+
+typedef struct {
+  const char* name;
+  ls_attribute_type type;
+  int32_t count; /* of numbers: 1 for LS_INTEGER and LS_REAL, 0 for LS_TEXT */
+  const double* numbers;
+  const char* text; /* null unless LS_TEXT */
+} ls_attribute;
+
+/* One use of an ls_definition. It has all of that one's attributes, in the same order. Weights are constant inputs. */
+typedef struct {
+  const char* name;
+  int32_t attribute_count;
+  const ls_attribute* attributes;
+} ls_custom;
+
 /* docs/operations.md defines them. */
 typedef enum {
   LS_CONVOLUTION,
@@ -273,7 +291,8 @@ typedef enum {
   LS_SOFTMAX,
   LS_LAYER_NORM,
   LS_LRN,
-  LS_RECURRENT
+  LS_RECURRENT,
+  LS_CUSTOM /* defined by a plugin */
 } ls_operation;
 
 typedef struct {
@@ -296,6 +315,7 @@ typedef struct {
     ls_layer_norm layer_norm;
     ls_lrn lrn;
     ls_recurrent recurrent;
+    ls_custom custom;
   } as;
 } ls_layer;
 
@@ -325,6 +345,26 @@ typedef struct {
   void* thread_scratch;
 } ls_buffers;
 
+/* What a custom operation makes of its inputs, and the work of one run by the textbook algorithm. */
+typedef struct {
+  int32_t output_count;
+  ls_tensor outputs[LS_MAX_OUTPUTS]; /* only rank and shape count */
+  int64_t macs, other_operations;
+} ls_outline;
+
+/* A whole new operation. Its layers are offered to `accept` like any other, as LS_CUSTOM. */
+typedef struct {
+  const char* name;                   /* an ONNX domain, a dot and a type: "com.example.Shrink" */
+  int32_t fewest_inputs, most_inputs; /* at least 1 */
+  int32_t attribute_count;
+  const ls_attribute* attributes; /* with their defaults */
+  /* The shape rule and the cost. It fills in `outline`, which arrives zeroed, and returns null; or returns why inputs
+   * of these shapes or these attributes will not do. What it lets pass, a kernel must run safely. */
+  const char* (*outline)(const ls_custom* custom, int32_t input_count, const ls_tensor* inputs, ls_outline* outline);
+  /* With 0, its tensors are all LS_F32, and the engine converts around it at other precisions. */
+  int32_t any_format;
+} ls_definition;
+
 typedef struct ls_kernel ls_kernel;
 
 typedef struct {
@@ -338,10 +378,18 @@ typedef struct {
   ls_kernel* (*prepare)(const ls_problem* problem, ls_kernel_info* info);
   void (*run)(const ls_kernel* kernel, const ls_buffers* buffers, int32_t phase, int64_t first_item, int64_t end_item);
   void (*release)(ls_kernel* kernel);
+  int32_t definition_count;
+  const ls_definition* definitions;
 } ls_plugin;
 
-/* The one symbol that a plugin exports. */
-__attribute__((visibility("default"))) const ls_plugin* layerscope_plugin(void);
+#ifdef _WIN32
+#define LS_EXPORT __declspec(dllexport)
+#else
+#define LS_EXPORT __attribute__((visibility("default")))
+#endif
+
+/* The one symbol that a plugin exports. Null declines to start. */
+LS_EXPORT const ls_plugin* layerscope_plugin(void);
 
 #ifdef __cplusplus
 }
