@@ -4,7 +4,13 @@ project(Layerscope VERSION 0.2.0 LANGUAGES CXX)
 include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)
 
-layerscope_add_folders(plugins engine/* cli gui)
+option(LAYERSCOPE_MINIMAL "Only what needs no library but OpenMP: planning, running and the processor's plugins" OFF)
+if(LAYERSCOPE_MINIMAL)
+  layerscope_add_folders(plugins engine/graph engine/platform engine/runtime engine/quantize engine/simplify
+                         engine/plan engine/execute)
+else()
+  layerscope_add_folders(plugins engine/* cli gui)
+endif()
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,9 +1,9 @@
 #include "cli/console.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
+
+#include "engine/platform/system.h"
 
 namespace layerscope::cli {
 namespace {
@@ -23,7 +23,7 @@ std::string printable(std::string_view text) {
 
 void print_message(std::string_view message) { std::cerr << "layerscope-cli: " << printable(message) << '\n'; }
 
-ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressLine::ProgressLine() : is_terminal_(error_output_is_terminal()) {}
 
 ProgressLine::~ProgressLine() {
   if (is_terminal_) std::cerr << kEraseLine;

@@ -1,11 +1,11 @@
 #include "engine/platform/locations.h"
 
+#include "engine/platform/system.h"
+
 namespace layerscope {
 namespace {
 
-std::filesystem::path installation_prefix() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-}
+std::filesystem::path installation_prefix() { return program_path().parent_path().parent_path(); }
 
 }  // namespace
 

@@ -1,32 +1,49 @@
 #include "engine/platform/machine.h"
 
-#include <cpu_features_macros.h>
-#include <sched.h>
+#ifdef __x86_64__
+#include <cpuid.h>
 
-#if defined(CPU_FEATURES_ARCH_X86)
-#include <cpuinfo_x86.h>
+#include <array>
+#include <cstring>
+#else
+#include "engine/platform/systems/arm_features.h"
 #endif
 
 namespace layerscope {
 
-int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#ifdef __x86_64__
+
+namespace {
+
+/// EAX, EBX, ECX and EDX; zeros for a leaf that the processor lacks.
+std::array<unsigned, 4> processor_leaf(unsigned leaf) {
+  std::array<unsigned, 4> words{};
+  __get_cpuid(leaf, words.data(), &words[1], &words[2], &words[3]);
+  return words;
 }
 
-#if defined(CPU_FEATURES_ARCH_X86)
+}  // namespace
 
 std::string processor_name() {
-  const std::string padded = cpu_features::GetX86Info().brand_string;
-  return padded.substr(0, padded.find_last_not_of(' ') + 1);
+  const std::array brand{processor_leaf(0x80000002), processor_leaf(0x80000003), processor_leaf(0x80000004)};
+  std::array<char, sizeof brand + 1> letters{};
+  std::memcpy(letters.data(), brand.data(), sizeof brand);
+  std::string name = letters.data();
+  name.erase(name.find_last_not_of(' ') + 1);
+  return name.erase(0, name.find_first_not_of(' '));
 }
 
 std::vector<std::string> supported_instruction_sets() {
-  const cpu_features::X86Features has = cpu_features::GetX86Info().features;
-  const bool avx2 = has.avx2 && has.fma3 && has.f16c && has.bmi1 && has.bmi2 && has.aes && has.pclmulqdq;
+  __builtin_cpu_init();
+  const bool f16c = (processor_leaf(1)[2] & bit_F16C) != 0;  // Clang's built-in does not know this one.
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && f16c &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("aes") &&
+                    __builtin_cpu_supports("pclmul");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vnni");
   std::vector<std::string> names;
-  if (avx2 && has.avx512f && has.avx512vl && has.avx512bw && has.avx512dq && has.avx512vnni)
-    names.emplace_back("avx512");
+  if (avx512) names.emplace_back("avx512");
   if (avx2) names.emplace_back("avx2");
   names.emplace_back("baseline");
   return names;
@@ -36,7 +53,10 @@ std::vector<std::string> supported_instruction_sets() {
 
 std::string processor_name() { return "arm64"; }
 
-std::vector<std::string> supported_instruction_sets() { return {"neon"}; }
+std::vector<std::string> supported_instruction_sets() {
+  if (has_arm_dot_product()) return {"dotprod", "neon"};
+  return {"neon"};
+}
 
 #endif
 

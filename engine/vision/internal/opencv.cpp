@@ -1,8 +1,9 @@
 #include "engine/vision/internal/opencv.h"
 
-#include <cstdlib>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include "engine/platform/system.h"
 
 namespace layerscope {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 [[maybe_unused]] const bool kOpenCvConfigured = [] {
   cv::setNumThreads(0);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  return setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0) == 0;
+  set_environment_default("OPENCV_FFMPEG_LOGLEVEL", "-8");
+  return true;
 }();
 
 }  // namespace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+/// What the standard library cannot ask of the operating system. The folder `systems` has the answers of each, to this
+/// header and to pages.h, shared_library.h and machine.h.
+namespace layerscope {
+
+/// The running program's file, with links resolved.
+std::filesystem::path program_path();
+
+/// Empty if the user has none.
+std::filesystem::path home_directory();
+
+bool error_output_is_terminal();
+
+/// Sets an environment variable unless it is set. Only for the time before threads run.
+void set_environment_default(const char* name, const char* value);
+
+}  // namespace layerscope

@@ -1,0 +1,80 @@
+#define WIN32_LEAN_AND_MEAN
+#include <io.h>
+#include <windows.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+#include <string>
+#include <system_error>
+
+#include "engine/graph/error.h"
+#include "engine/platform/machine.h"
+#include "engine/platform/pages.h"
+#include "engine/platform/shared_library.h"
+#include "engine/platform/system.h"
+
+namespace layerscope {
+
+std::filesystem::path program_path() {
+  constexpr DWORD kLongestPath = 32768;
+  std::wstring path(kLongestPath, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), kLongestPath));
+  return path;
+}
+
+std::filesystem::path home_directory() {
+  const wchar_t* home = _wgetenv(L"USERPROFILE");
+  return home != nullptr ? home : L"";
+}
+
+bool error_output_is_terminal() { return _isatty(_fileno(stderr)) != 0; }
+
+void set_environment_default(const char* name, const char* value) {
+  if (std::getenv(name) == nullptr) _putenv_s(name, value);
+}
+
+int available_cores() {
+  DWORD_PTR of_process = 0;
+  DWORD_PTR of_system = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &of_process, &of_system);
+  return std::max(std::popcount(of_process), 1);
+}
+
+void* load_symbol(const std::filesystem::path& library, const char* name) {
+  // Otherwise a broken file opens a message box.
+  DWORD error_mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &error_mode);
+  const HMODULE handle = LoadLibraryW(std::filesystem::absolute(library).c_str());
+  const FARPROC symbol = handle != nullptr ? GetProcAddress(handle, name) : nullptr;
+  const auto error = static_cast<int>(GetLastError());
+  SetThreadErrorMode(error_mode, nullptr);
+  if (symbol == nullptr)
+    refuse("Cannot load a plugin: ", library.string(), ": ", std::system_category().message(error));
+  return reinterpret_cast<void*>(symbol);
+}
+
+size_t page_size() {
+  SYSTEM_INFO system;
+  GetSystemInfo(&system);
+  return system.dwPageSize;
+}
+
+void* reserve_pages(size_t size) {
+  void* start = VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_NOACCESS);
+  if (start == nullptr) throw std::bad_alloc();
+  return start;
+}
+
+void protect_pages(void* start, size_t size, PageAccess access) {
+  DWORD before = 0;
+  if (!VirtualProtect(start, size, access == PageAccess::Read ? PAGE_READONLY : PAGE_READWRITE, &before)) {
+    throw std::bad_alloc();
+  }
+}
+
+void release_pages(void* start, size_t /*size*/) { VirtualFree(start, 0, MEM_RELEASE); }
+
+}  // namespace layerscope
