@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/graph/custom_operation.h"
+#include "engine/plan/zero_shares.h"
 
 namespace layerscope {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class GraphLowering {
  public:
   GraphLowering(const Graph& graph, const Recipe& recipe, const EdgeFormats& formats, OperationCache& cache)
-      : graph_(graph), recipe_(recipe), formats_(formats), cache_(cache) {
+      : graph_(graph), recipe_(recipe), formats_(formats), cache_(cache), zero_shares_(guess_zero_shares(graph)) {
     for (size_t value = 0; value < graph.values.size(); ++value) {
       const Shape& shape = graph.values[value].shape;
       add_tensor({shape.empty() ? Shape{1} : shape, storable(formats.stored[value])},
@@ -122,7 +123,12 @@ class GraphLowering {
       key.fitted = formats.fitted;
     }
     return cache_.find_or_make(layer_, std::move(key), [&] {
-      return std::make_shared<const LoweredOperation>(lower_operation(graph_, layer, formats, output));
+      auto operation = std::make_shared<LoweredOperation>(lower_operation(graph_, layer, formats, output));
+      ls_layer& lowered = operation->layer;
+      if (lowered.operation == LS_CONVOLUTION)
+        lowered.as.convolution.product.zero_share = zero_shares_[layer.inputs[0]];
+      if (lowered.operation == LS_DENSE) lowered.as.dense.product.zero_share = zero_shares_[layer.inputs[0]];
+      return operation;
     });
   }
 
@@ -130,6 +136,7 @@ class GraphLowering {
   const Recipe& recipe_;
   const EdgeFormats& formats_;
   OperationCache& cache_;
+  std::vector<float> zero_shares_;
   LoweredGraph lowered_;
   std::map<int, std::vector<int>> conversions_;
   int layer_ = 0;

@@ -111,14 +111,17 @@ typedef struct {
 } ls_weights;
 
 /* The product of weights and inputs for output channel c.
- *   Integer weights (the input has codes):  v = float(sum((code - zero) * weight) + bias[c]) * multiplier[c] +
- * offset[c] Float weights (the input is any):       v = sum(decoded input * weight) + offset[c] The integer sum is
- * exact, however large. The input's scales are already part of weights and multipliers. */
+ *   Integer weights, and an input with codes:
+ *     v = float(sum((code - zero) * weight) + bias[c]) * multiplier[c] + offset[c]
+ *   Float weights, and any input:
+ *     v = sum(decoded input * weight) + offset[c]
+ * The integer sum is exact, however large. The input's scales are already part of weights and multipliers. */
 typedef struct {
   ls_weights weights;
   const int32_t* bias;     /* null with float weights */
   const float* multiplier; /* null with float weights */
   const float* offset;
+  float zero_share; /* a guess at the share of inputs that are exactly zero, for choosing a kernel */
 } ls_product;
 
 /* What follows the product, in this order. Every array has an entry for each output channel.
