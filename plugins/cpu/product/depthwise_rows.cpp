@@ -105,8 +105,10 @@ DepthwiseRowFunction row_function_of(int vectors, int64_t taps, int64_t stride, 
 
 DepthwiseRowFunction depthwise_row_function(Arithmetic arithmetic, int vectors, int64_t taps, int64_t stride,
                                             int64_t dilation) {
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 || defined(__ARM_FEATURE_DOTPROD)
   if (arithmetic == Arithmetic::Bytes) return row_function_of<IntegerSums<dot_bytes>>(vectors, taps, stride, dilation);
+#endif
+#if HWY_TARGET == HWY_AVX3
   if (arithmetic == Arithmetic::Bf16Pairs) return row_function_of<Bf16PairSums>(vectors, taps, stride, dilation);
 #endif
   if (arithmetic == Arithmetic::Pairs) return row_function_of<IntegerSums<dot_pairs>>(vectors, taps, stride, dilation);

@@ -26,10 +26,6 @@ struct NarrowWeightSums : IntegerSums<dot_bytes> {
   HWY_INLINE static Ints end(Sum sum, const int32_t* initial) { return hn::ShiftRight<8 - kBits>(sum) + load(initial); }
 };
 
-HWY_INLINE Ints count_differences(Ints sum, Ints a, Ints b) {
-  return sum + hn::BitCast(kInts, hn::PopulationCount(hn::BitCast(kWords, a ^ b)));
-}
-
 template <int kShift, Ints (*kCount)(Ints, Ints, Ints)>
 struct BitSums : IntegerSums<kCount> {
   HWY_INLINE static Ints start(const int32_t* /*initial*/) { return hn::Zero(kInts); }
@@ -99,6 +95,37 @@ TileFunction tiles_of(int vectors) {
   }
   return vectors == 2 ? run_tiles<Sums, 2> : run_tiles<Sums, 1>;
 }
+
+#ifdef __ARM_FEATURE_DOTPROD
+
+/// What centring takes from the sums depends on the weights alone, so it is made up for once for all rows.
+template <int kVectors>
+void run_centred_tiles(const TileJob& job) {
+  using CentredSums = IntegerSums<dot_centred_bytes>;
+  Ints deficits[kVectors];
+  std::fill_n(deficits, kVectors, hn::Zero(kInts));
+  const auto* words = reinterpret_cast<const int32_t*>(job.weights);
+  for (int64_t step = 0; step < job.steps; ++step, words += kVectors * kLanes) {
+#pragma GCC unroll 4
+    for (int vector = 0; vector < kVectors; ++vector) {
+      deficits[vector] = CentredSums::add(deficits[vector], hn::Zero(kInts), load(words + vector * kLanes));
+    }
+  }
+  int32_t initial[kVectors * kLanes];
+  generate(initial, kVectors * kLanes, [&](int64_t at) { return load(job.initial + at) - deficits[at / kLanes]; });
+  TileJob centred = job;
+  centred.initial = initial;
+  run_tiles<CentredSums, kVectors>(centred);
+}
+
+template <>
+TileFunction tiles_of<IntegerSums<dot_bytes>>(int vectors) {
+  constexpr TileFunction kTiles[] = {run_centred_tiles<1>, run_centred_tiles<2>, run_centred_tiles<3>,
+                                     run_centred_tiles<4>};
+  return kTiles[vectors - 1];
+}
+
+#endif
 
 template <int kShift>
 TileFunction bit_tiles_of(int vectors) {
