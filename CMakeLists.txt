@@ -7,7 +7,7 @@ include(cmake/Targets.cmake)
 option(LAYERSCOPE_MINIMAL "Only what needs no library but OpenMP: planning, running and the processor's plugins" OFF)
 if(LAYERSCOPE_MINIMAL)
   layerscope_add_folders(plugins engine/graph engine/platform engine/runtime engine/quantize engine/simplify
-                         engine/plan engine/execute)
+                         engine/plan engine/execute engine/conformance)
 else()
   layerscope_add_folders(plugins engine/* cli gui)
 endif()

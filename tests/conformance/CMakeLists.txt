@@ -1,1 +1,1 @@
-layerscope_tests(conformance layerscope_runtime)
+layerscope_tests(conformance layerscope_conformance)

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tests/conformance/random.h"
+#include "engine/conformance/random.h"
 #include "tests/support/suite.h"
 
 namespace layerscope::conformance {

@@ -1,8 +1,8 @@
-#include "tests/conformance/compare.h"
+#include "engine/conformance/compare.h"
 
 #include <cmath>
 
-#include "tests/conformance/guarded_memory.h"
+#include "engine/conformance/guarded_memory.h"
 #include "tests/support/suite.h"
 
 namespace layerscope::conformance {

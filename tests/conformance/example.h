@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/conformance/harness.h"
+#include "engine/conformance/harness.h"
 
 namespace layerscope::conformance {
 

@@ -2,8 +2,8 @@
 #include <layerscope/tensor_layout.h>
 #include <layerscope/weights.h>
 
-#include "tests/conformance/problem.h"
-#include "tests/conformance/random.h"
+#include "engine/conformance/problem.h"
+#include "engine/conformance/random.h"
 #include "tests/support/suite.h"
 
 namespace layerscope::conformance {

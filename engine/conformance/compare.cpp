@@ -1,4 +1,4 @@
-#include "tests/conformance/compare.h"
+#include "engine/conformance/compare.h"
 
 #include <layerscope/tensor_layout.h>
 

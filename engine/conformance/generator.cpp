@@ -1,4 +1,4 @@
-#include "tests/conformance/generator.h"
+#include "engine/conformance/generator.h"
 
 #include <layerscope/elementary.h>
 #include <layerscope/tensor_layout.h>
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "tests/conformance/compare.h"
-#include "tests/conformance/harness.h"
+#include "engine/conformance/compare.h"
+#include "engine/conformance/harness.h"
 
 namespace layerscope::conformance {
 namespace {

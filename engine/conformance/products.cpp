@@ -1,4 +1,4 @@
-#include "tests/conformance/products.h"
+#include "engine/conformance/products.h"
 
 #include <layerscope/elementary.h>
 #include <layerscope/tensor_layout.h>

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/conformance/cases.h"
-#include "tests/conformance/products.h"
+#include "engine/conformance/cases.h"
+#include "engine/conformance/products.h"
 
 namespace layerscope::conformance {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tests/conformance/cases.h"
+#include "engine/conformance/cases.h"
 
 namespace layerscope::conformance {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tests/conformance/problem.h"
+#include "engine/conformance/problem.h"
 
 namespace layerscope::conformance {
 

@@ -1,4 +1,4 @@
-#include "tests/conformance/harness.h"
+#include "engine/conformance/harness.h"
 
 #include <layerscope/tensor_layout.h>
 
@@ -8,10 +8,10 @@
 #include <span>
 #include <thread>
 
+#include "engine/conformance/guarded_memory.h"
+#include "engine/conformance/random.h"
 #include "engine/graph/error.h"
 #include "engine/runtime/prepared_kernel.h"
-#include "tests/conformance/guarded_memory.h"
-#include "tests/conformance/random.h"
 
 namespace layerscope::conformance {
 namespace {
@@ -73,7 +73,7 @@ class Harness {
         threads_(random_.pick({1, 1, 2, 3, 4, 7})),
         tensors_(problem.tensors) {}
 
-  Outcome run(size_t first_layer) {
+  Outcome run(size_t first_layer, const Plugin* stand_in) {
     outcome_.elements = problem_.elements;
     std::span<const ls_layer> layers = std::span(problem_.layers).subspan(first_layer);
     for (const ls_layer& layer : layers) {
@@ -83,8 +83,13 @@ class Harness {
       }
     }
     while (!layers.empty()) {
-      const size_t taken = offer(layers);
-      run_kernel(layers.first(taken));
+      const char* reason = "no reason given";
+      size_t taken = offer(plugin_, layers, reason);
+      outcome_.layers_taken += taken;
+      const Plugin* runner = taken > 0 ? &plugin_ : stand_in;
+      if (taken == 0 && stand_in != nullptr) taken = offer(*stand_in, layers, reason);
+      if (taken == 0) refuse("the layer is refused: ", reason != nullptr ? reason : "no reason given");
+      run_kernel(*runner, layers.first(taken));
       layers = layers.subspan(taken);
     }
     return std::move(outcome_);
@@ -97,12 +102,15 @@ class Harness {
   }
 
   /// Takes on the layouts that the plugin asks for, and returns how many layers it accepts.
-  size_t offer(std::span<const ls_layer> layers) {
+  size_t offer(const Plugin& plugin, std::span<const ls_layer> layers, const char*& reason) {
     const std::vector<ls_tensor> offered = tensors_;
     ls_problem problem = problem_of(layers, tensors_);
-    const char* reason = "no reason given";
-    const int32_t taken = plugin_.functions().accept(&problem, &reason);
-    if (taken < 1 || taken > std::ssize(layers)) refuse("the layer is refused: ", reason);
+    const int32_t taken = plugin.functions().accept(&problem, &reason);
+    if (taken < 0 || taken > std::ssize(layers)) refuse("it accepts ", taken, " layers of ", layers.size());
+    if (taken == 0) {
+      tensors_ = offered;
+      return 0;
+    }
     for (const ls_tensor& tensor : tensors_) {
       if (tensor.layout == LS_CHANNELS_LAST && tensor.rank < 3) refuse("channels-last is asked for below rank 3");
     }
@@ -113,10 +121,10 @@ class Harness {
     return taken;
   }
 
-  void run_kernel(std::span<const ls_layer> layers) {
+  void run_kernel(const Plugin& plugin, std::span<const ls_layer> layers) {
     std::vector<ls_layer> lent_layers(layers.begin(), layers.end());
     std::vector<ls_tensor> lent_tensors = tensors_;
-    const PreparedKernel kernel(plugin_, problem_of(lent_layers, lent_tensors));
+    const PreparedKernel kernel(plugin, problem_of(lent_layers, lent_tensors));
     std::ranges::fill(lent_layers, ls_layer{});
     std::ranges::fill(lent_tensors, ls_tensor{});
     outcome_.kernels += (outcome_.kernels.empty() ? "" : ", ") + kernel.name();
@@ -201,8 +209,8 @@ const Plugin& reference_plugin() {
   return plugin;
 }
 
-Outcome run_layers(const Plugin& plugin, Problem& problem, uint64_t seed, size_t first_layer) {
-  return Harness(plugin, problem, seed).run(first_layer);
+Outcome run_layers(const Plugin& plugin, Problem& problem, uint64_t seed, size_t first_layer, const Plugin* stand_in) {
+  return Harness(plugin, problem, seed).run(first_layer, stand_in);
 }
 
 }  // namespace layerscope::conformance

@@ -1,4 +1,4 @@
-#include "tests/conformance/problem.h"
+#include "engine/conformance/problem.h"
 
 #include <layerscope/tensor_layout.h>
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tests/conformance/generator.h"
+#include "engine/conformance/generator.h"
 
 namespace layerscope::conformance {
 
@@ -13,6 +13,9 @@ struct CaseKind {
   int count;
   void (*generate)(Generator& generator);
 };
+
+/// The four groups below.
+std::vector<CaseKind> all_cases();
 
 /// Convolution and pooling, alone and in the chains that kernels fuse.
 std::vector<CaseKind> window_cases();

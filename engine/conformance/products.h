@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "tests/conformance/generator.h"
+#include "engine/conformance/generator.h"
 
 /// Random weights and epilogues.
 namespace layerscope::conformance {

@@ -3,14 +3,15 @@
 #include <array>
 #include <sstream>
 
-#include "tests/conformance/problem.h"
+#include "engine/conformance/problem.h"
 
 namespace layerscope::conformance {
 namespace {
 
-constexpr std::array kOperationNames{"convolution", "dense",   "matmul",  "pool",       "elementwise", "activate",
-                                     "scale-shift", "convert", "reshape", "remap",      "concat",      "gather",
-                                     "interpolate", "reduce",  "softmax", "layer-norm", "lrn",         "recurrent"};
+constexpr std::array kOperationNames{"convolution", "dense",       "matmul",      "pool",    "elementwise",
+                                     "activate",    "scale-shift", "convert",     "reshape", "remap",
+                                     "concat",      "gather",      "interpolate", "reduce",  "softmax",
+                                     "layer-norm",  "lrn",         "recurrent",   "custom"};
 constexpr std::array kElementNames{"fp32", "bf16", "fp16", "u8", "i16", "bit"};
 constexpr std::array kWeightNames{"fp", "bf", "fp", "int", "sign"};
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "tests/conformance/cases.h"
-#include "tests/conformance/compare.h"
-#include "tests/conformance/products.h"
+#include "engine/conformance/cases.h"
+#include "engine/conformance/compare.h"
+#include "engine/conformance/products.h"
 
 namespace layerscope::conformance {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tests/conformance/problem.h"
-#include "tests/conformance/random.h"
+#include "engine/conformance/problem.h"
+#include "engine/conformance/random.h"
 
 namespace layerscope::conformance {
 
