@@ -30,7 +30,8 @@ struct Call {
   std::vector<std::string> words;  ///< all of it
   ModelOptions model;
   bool json = false;
-  std::vector<std::string> inputs;  ///< pictures for classify; NAME=FILE for run; recipes for compare
+  std::vector<std::string>
+      inputs;  ///< pictures for classify; NAME=FILE for run; recipes for compare; layers for kernels
   bool stream = false;
   std::string folder;
   std::string out;
@@ -61,6 +62,8 @@ Output tune_command(const Call& call, const Progress& progress);
 Output evaluate_command(const Call& call, const Progress& progress);
 Output export_command(const Call& call, const Progress& progress);
 Output profile_command(const Call& call, const Progress& progress);
+Output kernels_command(const Call& call, const Progress& progress);
+Output devices_command(const Call& call, const Progress& progress);
 Output plugins_command(const Call& call, const Progress& progress);
 Output report_command(const Call& call, const Progress& progress);
 Output simulate_command(const Call& call, const Progress& progress);

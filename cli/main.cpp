@@ -28,6 +28,8 @@ class Grammar {
     add_tune();
     add_compare();
     add_profile();
+    add_kernels();
+    add_devices();
     add_report();
     add_simulate();
     add_export();
@@ -134,6 +136,18 @@ class Grammar {
   }
 
   void add_profile() { add_profile_options(*add_command("profile", "Times every layer", profile_command)); }
+
+  void add_kernels() {
+    add_command("kernels", "Times every kernel that could run a layer", kernels_command)
+        ->add_option("LAYER", call_.inputs, "Names of layers, as profile lists them")
+        ->required();
+  }
+
+  void add_devices() {
+    add_command("devices", "Lists the GPUs; with a model, times it on each and remembers the fastest", devices_command)
+        ->get_option("MODEL")
+        ->required(false);
+  }
 
   void add_report() {
     CLI::App* command = add_command("report", "Writes a profile and a simulation to a file", report_command);

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <numeric>
 
+#include "engine/execute/call_sequence.h"
 #include "engine/graph/error.h"
 #include "engine/plan/arena.h"
 #include "engine/plan/program.h"
-#include "engine/runtime/schedule.h"
 
 namespace layerscope {
 
@@ -20,11 +20,12 @@ struct Executor::State {
         graph(plan->model->graph),
         scratch_bytes(aligned_size(program.thread_scratch_bytes) + LS_SLACK),
         memory(zeroed_memory(plan->arena_bytes + LS_SLACK + plan->threads * scratch_bytes)),
-        schedule(bind_calls(), thread_scratch()) {
+        calls(program, {base(), static_cast<size_t>(plan->arena_bytes)}, thread_scratch()) {
     for (const PlacedTensor& tensor : program.tensors) {
       if (tensor.constant != nullptr && tensor.buffer >= 0)
         tensor.stored.encode(tensor.constant->values, at(tensor.buffer));
     }
+    calls.upload_constants();
     for (const layerscope::State& state : graph.states) carried.emplace_back(floats(state.previous).size());
   }
 
@@ -48,15 +49,6 @@ struct Executor::State {
     }
   }
 
-  std::vector<KernelCall> bind_calls() {
-    std::vector<KernelCall> calls;
-    for (const Call& call : program.calls) {
-      KernelCall& bound = calls.emplace_back(KernelCall{call.kernel.get(), {}, at(call.shared_scratch)});
-      for (const int tensor : call.tensors) bound.tensors.push_back(at(program.tensors[tensor].buffer));
-    }
-    return calls;
-  }
-
   std::vector<void*> thread_scratch() {
     std::vector<void*> areas(plan->threads);
     for (int thread = 0; thread < plan->threads; ++thread) {
@@ -70,7 +62,7 @@ struct Executor::State {
   const Graph& graph;
   int64_t scratch_bytes;
   kit::HugePages memory;
-  Schedule schedule;
+  CallSequence calls;
   /// Kept apart from the arena, because an output or another state may share the memory of a state's tensor.
   std::vector<std::vector<float>> carried;
 };
@@ -90,7 +82,7 @@ std::span<const float> Executor::output(size_t index) const {
 void Executor::run() {
   State& state = *state_;
   state.load_carried();
-  state.schedule.run();
+  state.calls.run_first(state.program.calls.size());
   for (size_t index = 0; index < state.carried.size(); ++index) {
     std::ranges::copy(state.floats(state.program.next_states[index]), state.carried[index].begin());
   }
@@ -101,14 +93,14 @@ void Executor::run_through(int layer) {
   const auto later = std::ranges::find_if(
       steps, [&](const Step& step) { return !step.layers.empty() && step.layers.front() > layer; });
   state_->load_carried();
-  state_->schedule.run_first(later - steps.begin());
+  state_->calls.run_first(later - steps.begin());
 }
 
-std::span<const double> Executor::step_ms() const { return state_->schedule.call_ms(); }
+std::span<const double> Executor::step_ms() const { return state_->calls.call_ms(); }
 
 double Executor::run_ms() const { return std::accumulate(step_ms().begin(), step_ms().end(), 0.0); }
 
-std::vector<WorkSpan> Executor::work_spans() const { return state_->schedule.work_spans(); }
+std::vector<WorkSpan> Executor::work_spans() const { return state_->calls.work_spans(); }
 
 const void* Executor::stored_data(ValueId value) const {
   const void* data = state_->at(state_->program.tensors.at(value).buffer);

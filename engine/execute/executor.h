@@ -9,7 +9,8 @@
 
 namespace layerscope {
 
-/// Runs a plan in memory of its own. A run allocates nothing. One thread at a time may use it.
+/// Runs a plan in memory of its own. A run allocates nothing, though a device's driver may. One thread at a time may
+/// use it.
 class Executor {
  public:
   explicit Executor(std::shared_ptr<const Plan> plan);

@@ -94,6 +94,7 @@ Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, cons
 
   // The default kernels, whatever runs the result: float sums differ between kernels, and the codes must not.
   Planner planner(model, {.threads = 1});
+  auto pins = std::exchange(recipe.kernels, {});
   Sweep exact(planner.plan({}, PlanPurpose::InspectTensors), samples, options.threads);
   std::optional<Sweep> rounded;
   if (!options.each_layer_alone)
@@ -116,6 +117,7 @@ Recipe fit_recipe(const std::shared_ptr<const Model>& model, Recipe recipe, cons
         FittedWeights{next.grid, packed ? std::move(*packed) : round_weights(weights, next.product.groups, next.grid)});
     if (rounded) rounded->replace_plan(planner.plan(recipe, PlanPurpose::InspectTensors));
   }
+  recipe.kernels = std::move(pins);
   return recipe;
 }
 

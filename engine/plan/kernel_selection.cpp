@@ -89,11 +89,17 @@ class KernelSelection {
     return placed.buffer;
   }
 
+  const KernelSource* pin_of(const Node& node) const {
+    const auto pin = options_.pins.find(node.layer);
+    return node.is_conversion || pin == options_.pins.end() ? nullptr : &pin->second;
+  }
+
   std::vector<Node> chain_from(size_t first) const {
     std::vector<Node> chain{nodes_[first]};
     for (size_t next = first + 1; options_.fuse && next < nodes_.size() && chain.size() < kLongestChain; ++next) {
       const std::vector<int>& link = chain.back().outputs;
       if (link.size() != 1 || uses_[link[0]] != 1 || std::ranges::count(nodes_[next].inputs, link[0]) == 0) break;
+      if (pin_of(nodes_[next]) != nullptr) break;
       chain.push_back(nodes_[next]);
     }
     return chain;
@@ -145,26 +151,52 @@ class KernelSelection {
   }
 
   struct Acceptance {
-    const Plugin* plugin;
+    KernelSource source;
     size_t nodes;
     std::vector<std::vector<ls_layout>> layouts;  ///< for each node: its inputs', then its outputs'
   };
 
+  struct Answer {
+    Acceptance acceptance;
+    const char* reason = "no reason given";  ///< for taking no node
+  };
+
+  Answer ask(const KernelSource& source, std::span<const Node> chain) const {
+    ChainProblem offer(chain, program_.tensors, options_.threads);
+    ls_problem& problem = offer.problem();
+    problem.variant = source.variant;
+    Answer answer{{source}};
+    Acceptance& acceptance = answer.acceptance;
+    acceptance.nodes = source.plugin.accept(problem, answer.reason);
+    for (const ls_layer& layer : std::span(problem.layers, acceptance.nodes)) {
+      std::vector<ls_layout>& layouts = acceptance.layouts.emplace_back();
+      for (const int32_t slot : std::span(layer.inputs, layer.input_count + layer.output_count)) {
+        layouts.push_back(problem.tensors[slot].layout);
+      }
+    }
+    return answer;
+  }
+
+  /// A conversion stays on the device that wrote its input, which spares two transfers between pinned layers.
+  const Plugin* device_of_input(const Node& node) const {
+    const auto writer = written_on_.find(program_.tensors[node.inputs[0]].buffer);
+    return node.is_conversion && writer != written_on_.end() ? &writer->second : nullptr;
+  }
+
   Acceptance ask_plugins(const std::vector<Node>& chain) {
+    const std::span<const Node> first(chain.data(), 1);
+    if (const KernelSource* pin = pin_of(chain[0])) {
+      const Answer answer = ask(*pin, first);
+      if (answer.acceptance.nodes > 0) return answer.acceptance;
+      program_.unmet_pins[chain[0].layer] = concatenate(pin->plugin.label(), " declines it: ", answer.reason);
+    } else if (const Plugin* device = device_of_input(chain[0])) {
+      if (const Answer answer = ask({*device}, first); answer.acceptance.nodes > 0) return answer.acceptance;
+    }
     std::string reasons;
     for (const Plugin& plugin : options_.plugins) {
-      ChainProblem offer(chain, program_.tensors, options_.threads);
-      ls_problem& problem = offer.problem();
-      const char* reason = "no reason given";
-      Acceptance acceptance{&plugin, static_cast<size_t>(plugin.functions().accept(&problem, &reason))};
-      for (const ls_layer& layer : std::span(problem.layers, acceptance.nodes)) {
-        std::vector<ls_layout>& layouts = acceptance.layouts.emplace_back();
-        for (const int32_t slot : std::span(layer.inputs, layer.input_count + layer.output_count)) {
-          layouts.push_back(problem.tensors[slot].layout);
-        }
-      }
-      if (acceptance.nodes > 0) return acceptance;
-      reasons += concatenate("; ", plugin.name(), ": ", reason);
+      const Answer answer = ask({plugin}, chain);
+      if (answer.acceptance.nodes > 0) return answer.acceptance;
+      reasons += concatenate("; ", plugin.name(), ": ", answer.reason);
     }
     const size_t layer = std::min<size_t>(chain[0].layer, graph_.layers.size() - 1);
     refuse("No plugin runs the layer \"", graph_.layers[layer].name, '"', reasons);
@@ -183,14 +215,18 @@ class KernelSelection {
     }
 
     ChainProblem accepted(chain, program_.tensors, options_.threads);
-    KernelKey key;
+    accepted.problem().variant = acceptance.source.variant;
+    const Plugin& plugin = acceptance.source.plugin;
+    KernelKey key{.source = acceptance.source};
     for (const Node& node : chain) key.operations.push_back(node.operation);
     for (const int tensor : accepted.tensor_ids()) key.tensors.push_back(stored(tensor));
-    Call call{
-        cache_.find_or_make(chain[0].layer, std::move(key),
-                            [&] { return std::make_shared<PreparedKernel>(*acceptance.plugin, accepted.problem()); }),
-        std::move(chain), accepted.tensor_ids()};
+    Call call{cache_.find_or_make(chain[0].layer, std::move(key),
+                                  [&] { return std::make_shared<PreparedKernel>(plugin, accepted.problem()); }),
+              std::move(chain), accepted.tensor_ids()};
     give_memory(call);
+    if (plugin.has_devices()) {
+      for (const int output : call.nodes.back().outputs) written_on_.emplace(program_.tensors[output].buffer, plugin);
+    }
     program_.calls.push_back(std::move(call));
     return acceptance.nodes;
   }
@@ -222,6 +258,7 @@ class KernelSelection {
   Program program_;
   std::vector<int> uses_;
   std::map<int, std::vector<int>> conversions_;
+  std::map<int, Plugin> written_on_;  ///< for the buffers that a device writes
 };
 
 }  // namespace

@@ -21,10 +21,12 @@ struct PlannedLayer {
   int64_t weight_bytes = 0;  ///< stored: packed codes, scales and biases
   int64_t output_bytes = 0;
   bool emulated = false;
-  int step = -1;  ///< −1 if it costs nothing, like a reshape that shares its input's memory
+  int step = -1;          ///< −1 if it costs nothing, like a reshape that shares its input's memory
+  std::string unmet_pin;  ///< why it does not run on the kernel that the recipe pins; empty if it does or has no pin
 };
 
-/// One timed row: a kernel that runs one layer, a fused block of them, or a conversion.
+/// One timed row: a kernel that runs one layer, a fused block of them or a conversion; or a transfer between the
+/// host and a device, whose fields are as a conversion's.
 struct Step {
   std::string name;
   std::vector<int> layers;  ///< of the model; empty for a conversion
@@ -46,6 +48,7 @@ struct Plan {
   int64_t arena_bytes = 0;
   double packing_ms = 0;  ///< the one-time cost of making this plan: quantising and packing weights
   std::shared_ptr<const Program> program;
+  std::string device;  ///< the names of the devices that some step runs on; empty if all run on the processor
 };
 
 }  // namespace layerscope

@@ -4,6 +4,7 @@
 #include "engine/graph/error.h"
 #include "engine/plan/program.h"
 #include "engine/quantize/precision_used.h"
+#include "engine/runtime/device.h"
 
 namespace layerscope {
 namespace {
@@ -33,6 +34,31 @@ std::string precision_label(Precision precision) {
   return to_string(precision);
 }
 
+std::string reader_name(const Graph& graph, int layer) {
+  return layer < std::ssize(graph.layers) ? graph.layers[layer].name : "output";
+}
+
+Step transfer_step(const Call& call, const Plan& plan) {
+  const Transfer& transfer = *call.transfer;
+  const char* verb = transfer.direction == LS_UPLOAD ? "upload" : "download";
+  return {.name = concatenate(verb, " for ", reader_name(plan.model->graph, transfer.next_layer)),
+          .next_layer = transfer.next_layer,
+          .kernel = concatenate(transfer.device.label(), ' ', verb),
+          .precision = to_string(plan.program->tensors[call.tensors[0]].stored.format)};
+}
+
+std::string device_names(const Program& program) {
+  std::vector<Plugin> named;
+  std::string names;
+  for (const Call& call : program.calls) {
+    const Plugin* device = call.device();
+    if (device == nullptr || std::ranges::count(named, *device) > 0) continue;
+    named.push_back(*device);
+    names += (names.empty() ? "" : ", ") + devices_of(*device).at(device->device()).name;
+  }
+  return names;
+}
+
 void name_conversion(const Plan& plan, const Node& node, Step& step) {
   const Graph& graph = plan.model->graph;
   const Format& from = plan.program->tensors[node.inputs[0]].stored.format;
@@ -41,8 +67,7 @@ void name_conversion(const Plan& plan, const Node& node, Step& step) {
   const std::string target = emulates ? to_string(plan.layers[node.layer].precision.activations) : to_string(to);
   const bool reorders = from == to && !emulates;
   step.next_layer = node.layer;
-  step.name = concatenate(reorders ? "reorder for " : "convert for ",
-                          node.layer < std::ssize(graph.layers) ? graph.layers[node.layer].name : "output");
+  step.name = concatenate(reorders ? "reorder for " : "convert for ", reader_name(graph, node.layer));
   step.precision = reorders ? target : concatenate(to_string(from), " → ", target);
 }
 
@@ -83,7 +108,11 @@ void summarise_program(const EdgeFormats& formats, Plan& plan) {
     plan.layers.push_back(planned_layer(graph.layers[index], formats.layers[index], formats.stored[output],
                                         plan.program->tensors[output].stored.bytes()));
   }
-  for (const Call& call : plan.program->calls) plan.steps.push_back(step_of(call, plan));
+  for (const Call& call : plan.program->calls) {
+    plan.steps.push_back(call.transfer ? transfer_step(call, plan) : step_of(call, plan));
+  }
+  for (const auto& [layer, reason] : plan.program->unmet_pins) plan.layers[layer].unmet_pin = reason;
+  plan.device = device_names(*plan.program);
 }
 
 }  // namespace layerscope

@@ -5,15 +5,21 @@
 
 #include "engine/graph/error.h"
 #include "engine/plan/arena.h"
+#include "engine/plan/device_record.h"
 #include "engine/plan/kernel_selection.h"
+#include "engine/plan/pin_resolver.h"
 #include "engine/plan/plan_summary.h"
+#include "engine/plan/transfers.h"
 #include "engine/platform/machine.h"
 
 namespace layerscope {
 
 struct Planner::State {
   std::shared_ptr<const Model> model;
-  SelectionOptions selection;
+  std::vector<Plugin> plugins;
+  int threads;
+  bool takes_fastest;
+  PinResolver pins{plugins};
   FormatCache formats;
   OperationCache operations;
   KernelCache kernels;
@@ -21,14 +27,14 @@ struct Planner::State {
   std::map<PlanPurpose, std::shared_ptr<const Plan>> latest;
 };
 
-Planner::Planner(std::shared_ptr<const Model> model, const EngineOptions& options) : state_(std::make_unique<State>()) {
+Planner::Planner(std::shared_ptr<const Model> model, const EngineOptions& options) {
   constexpr int kMostThreads = 256;
   if (options.threads < 0 || options.threads > kMostThreads) {
     refuse("The number of threads must be from 1 to ", kMostThreads, ", not ", options.threads);
   }
-  state_->model = std::move(model);
-  state_->selection = {choose_plugins(options.plugin, options.instruction_set),
-                       options.threads > 0 ? options.threads : available_cores()};
+  state_ = std::make_unique<State>(State{std::move(model), choose_plugins(options.plugin, options.instruction_set),
+                                         options.threads > 0 ? options.threads : available_cores(),
+                                         options.plugin.empty() && options.instruction_set.empty()});
 }
 
 Planner::~Planner() = default;
@@ -36,17 +42,25 @@ Planner::~Planner() = default;
 std::shared_ptr<const Plan> Planner::plan(const Recipe& recipe, PlanPurpose purpose) {
   const auto start = std::chrono::steady_clock::now();
   const Graph& graph = state_->model->graph;
-  SelectionOptions& selection = state_->selection;
-  selection.fuse = purpose == PlanPurpose::Speed;
+  ResolvedPins pins = state_->pins.resolve(graph, recipe);
+  SelectionOptions selection{state_->plugins, state_->threads, purpose == PlanPurpose::Speed, std::move(pins.sources)};
+  // Ranges and fitted weights come from plans that inspect, and must not depend on a measurement.
+  if (state_->takes_fastest && purpose != PlanPurpose::InspectTensors) {
+    if (const std::optional<Plugin> device = recorded_device(graph, recipe, state_->threads)) {
+      selection.plugins.insert(selection.plugins.begin(), *device);
+    }
+  }
 
   const EdgeFormats formats = assign_formats(graph, recipe, state_->formats);
   Program program =
       select_kernels(graph, lower(graph, recipe, formats, state_->operations), selection, state_->kernels);
   program.keeps_every_tensor = purpose == PlanPurpose::InspectTensors;
+  program.unmet_pins.merge(pins.unmet);
+  add_transfers(graph, program);
 
   auto plan = std::make_shared<Plan>(Plan{state_->model, recipe});
   plan->threads = selection.threads;
-  plan->instruction_set = selection.plugins.front().instruction_set();
+  plan->instruction_set = std::ranges::find(selection.plugins, false, &Plugin::has_devices)->instruction_set();
   plan->arena_bytes = place_buffers(graph, program);
   plan->program = std::make_shared<const Program>(std::move(program));
   summarise_program(formats, *plan);
@@ -56,6 +70,24 @@ std::shared_ptr<const Plan> Planner::plan(const Recipe& recipe, PlanPurpose purp
   state_->kernels.forget_unused();
   state_->operations.forget_unused();
   return plan;
+}
+
+std::vector<KernelOption> Planner::kernel_options(const Recipe& recipe, int layer) {
+  const std::string& name = state_->model->graph.layers.at(layer).name;
+  std::vector<KernelOption> options;
+  Recipe pinned = recipe;
+  for (const std::string& plugin : state_->pins.choices()) {
+    for (KernelPin pin{plugin}; pin.variant <= kMostKernelVariants; ++pin.variant) {
+      pinned.kernels[name] = pin;
+      std::shared_ptr<const Plan> tried = plan(pinned, PlanPurpose::TimeEachLayer);
+      const PlannedLayer& planned = tried->layers[layer];
+      if (planned.step < 0) return {};
+      if (!planned.unmet_pin.empty()) break;
+      const std::string& kernel = tried->steps[planned.step].kernel;
+      if (std::ranges::count(options, kernel, &KernelOption::kernel) == 0) options.push_back({pin, kernel, tried});
+    }
+  }
+  return options;
 }
 
 }  // namespace layerscope

@@ -9,7 +9,7 @@ namespace layerscope {
 
 struct EngineOptions {
   int threads = 0;              ///< 0 takes every core
-  std::string plugin;           ///< preferred over the others; empty takes the fastest
+  std::string plugin;           ///< preferred over the others, "opencl/1" for a device; empty takes the fastest
   std::string instruction_set;  ///< empty takes the best that the processor has
 };
 
@@ -17,6 +17,13 @@ enum class PlanPurpose {
   Speed,           ///< blocks of layers may fuse
   TimeEachLayer,   ///< every layer is a step of its own
   InspectTensors,  ///< the same, and every tensor stays readable after a run
+};
+
+/// One way to run a layer.
+struct KernelOption {
+  KernelPin pin;
+  std::string kernel;                ///< as a Step names it
+  std::shared_ptr<const Plan> plan;  ///< of the recipe with that pin, for PlanPurpose::TimeEachLayer
 };
 
 /// Makes plans for one model. It remembers what its recent plans packed, so a changed recipe repacks only the layers
@@ -30,6 +37,10 @@ class Planner {
   Planner& operator=(const Planner&) = delete;
 
   std::shared_ptr<const Plan> plan(const Recipe& recipe = {}, PlanPurpose purpose = PlanPurpose::Speed);
+
+  /// Every kernel of this machine that can run the layer at the recipe's precision, each once. It packs them all, and
+  /// starts the drivers of devices. Empty for a layer that needs no kernel.
+  std::vector<KernelOption> kernel_options(const Recipe& recipe, int layer);
 
  private:
   struct State;

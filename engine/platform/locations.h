@@ -8,4 +8,7 @@ namespace layerscope {
 std::filesystem::path resource_directory();
 std::filesystem::path plugin_directory();
 
+/// The user's folder for what can be made again, such as compiled programs. It need not exist; empty if there is none.
+std::filesystem::path cache_directory();
+
 }  // namespace layerscope

@@ -7,6 +7,7 @@
 
 #include "engine/graph/graph.h"
 #include "engine/quantize/calibration.h"
+#include "engine/quantize/kernel_pin.h"
 #include "engine/quantize/precision.h"
 #include "engine/quantize/value_range.h"
 
@@ -31,6 +32,8 @@ struct Recipe {
   std::set<std::string> pinned;  ///< layers whose precision a search leaves alone
   /// Values that are rounded to a format whatever their layers' precisions, to measure what that costs; not saved.
   std::map<ValueId, Format> probed;
+  /// By layer name. They move no rounding point, and a planner passes over those that it cannot honour.
+  std::map<std::string, KernelPin> kernels;
 
   bool operator==(const Recipe&) const = default;
 };

@@ -45,7 +45,7 @@ Report make_report(const Plan& plan, const Timings& timings, std::span<const dou
                 .precision = precision_summary(model.graph, plan.recipe),
                 .notes = model.notes,
                 .created = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-                .processor = processor_name(),
+                .processor = processor_name() + (plan.device.empty() ? "" : " with " + plan.device),
                 .instruction_set = plan.instruction_set,
                 .threads = plan.threads,
                 .packing_ms = plan.packing_ms,
@@ -55,6 +55,11 @@ Report make_report(const Plan& plan, const Timings& timings, std::span<const dou
                 .steps = step_rows(plan, timings, sqnr_db)};
   for (const Port& input : model.graph.inputs) report.input_shapes.push_back(model.graph.shape(input.value));
   if (plan.recipe.calibration) report.calibration = plan.recipe.calibration->source;
+  for (size_t index = 0; index < plan.layers.size(); ++index) {
+    if (plan.layers[index].unmet_pin.empty()) continue;
+    report.notes.push_back(concatenate("The kernel pinned for ", model.graph.layers[index].name, " is not used. ",
+                                       plan.layers[index].unmet_pin));
+  }
   if (looks_disturbed(timings)) {
     report.notes.emplace_back("The times vary widely; something else was probably using the processor.");
   }

@@ -7,6 +7,7 @@
 #include "engine/platform/locations.h"
 #include "engine/platform/machine.h"
 #include "engine/platform/shared_library.h"
+#include "engine/runtime/device.h"
 
 namespace layerscope {
 namespace {
@@ -75,6 +76,22 @@ Plugin::Plugin(const std::filesystem::path& file, std::string instruction_set)
   }
 }
 
+std::string Plugin::label() const {
+  if (device_ >= 0) return concatenate(name(), '/', device_);
+  return instruction_set_.empty() ? name() : name() + "/" + instruction_set_;
+}
+
+Plugin Plugin::on_device(int device) const {
+  Plugin bound = *this;
+  bound.device_ = device;
+  return bound;
+}
+
+int32_t Plugin::accept(ls_problem& problem, const char*& reason) const {
+  problem.device = device_;
+  return functions_->accept(&problem, &reason);
+}
+
 std::vector<PluginFile> plugin_files() {
   std::vector<PluginFile> files;
   for (const std::filesystem::path& path : plugin_paths()) files.push_back(try_to_load(path));
@@ -85,7 +102,7 @@ std::vector<Plugin> installed_plugins() {
   std::vector<Plugin> plugins;
   for (const PluginFile& file : plugin_files()) {
     if (file.plugin) {
-      plugins.push_back(*file.plugin);
+      if (!file.plugin->has_devices()) plugins.push_back(*file.plugin);
     } else if (file.path.filename() == kReferenceFile || is_supported(instruction_set_of(file.path))) {
       refuse(file.refusal);
     }
@@ -100,7 +117,11 @@ std::vector<Plugin> choose_plugins(const std::string& preferred, const std::stri
   for (const Plugin& build : builds) {
     if (std::ranges::count(chosen, build.name(), &Plugin::name) == 0) chosen.push_back(build);
   }
-  prefer(chosen, preferred, "plugin", &Plugin::name);
+  if (const std::optional<Device> device = find_device(preferred)) {
+    chosen.insert(chosen.begin(), device->plugin);
+  } else {
+    prefer(chosen, preferred, "plugin", &Plugin::name);
+  }
   return chosen;
 }
 

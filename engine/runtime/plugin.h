@@ -24,12 +24,23 @@ class Plugin {
     return {functions_->definitions, static_cast<size_t>(functions_->definition_count)};
   }
   const std::string& instruction_set() const { return instruction_set_; }
-  /// "cpu/avx2" or "reference".
-  std::string label() const { return instruction_set_.empty() ? name() : name() + "/" + instruction_set_; }
+  /// "cpu/avx2", "reference" or, for one device, "opencl/0".
+  std::string label() const;
+
+  /// Whether its kernels run on devices. Only what devices_of() gives can be asked for such kernels.
+  bool has_devices() const { return functions_->devices != nullptr; }
+  int device() const { return device_; }
+  Plugin on_device(int device) const;
+
+  /// As ls_plugin's, for this device.
+  int32_t accept(ls_problem& problem, const char*& reason) const;
+
+  bool operator==(const Plugin&) const = default;
 
  private:
   const ls_plugin* functions_;
   std::string instruction_set_;
+  int device_ = -1;
 };
 
 struct PluginFile {
@@ -42,10 +53,11 @@ struct PluginFile {
 std::vector<PluginFile> plugin_files();
 
 /// Every installed plugin that this processor can run: the builds of `cpu`, fastest first, then any others, then
-/// `reference`. Refuses a broken `cpu` or `reference`; others that are broken are left out.
+/// `reference`. Refuses a broken `cpu` or `reference`; others that are broken, or run on devices, are left out.
 std::vector<Plugin> installed_plugins();
 
 /// The plugins that a planner asks, in order. Empty arguments take the fastest; unknown ones are refused.
+/// A device is among them only if it is the preferred one.
 std::vector<Plugin> choose_plugins(const std::string& preferred, const std::string& instruction_set);
 
 }  // namespace layerscope

@@ -15,6 +15,8 @@ std::vector<LeastTimes> time_in_turns(std::span<const std::shared_ptr<const Plan
   constexpr int kFewestRuns = 3;
   constexpr int kMostRuns = 30;
   constexpr double kTurnMs = 25;
+  // Beside a run this long, the caches do not matter.
+  constexpr double kLongestTurnMs = 500;
 
   std::vector<LeastTimes> times;
   for (const auto& plan : plans)
@@ -25,7 +27,7 @@ std::vector<LeastTimes> time_in_turns(std::span<const std::shared_ptr<const Plan
       Executor executor(plans[index]);
       std::vector<double>& least = times[index].step_ms;
       double spent = 0;
-      for (int run = 0; run < kFewestRuns || (run < kMostRuns && spent < kTurnMs); ++run) {
+      for (int run = 0; run < kMostRuns && spent < (run < kFewestRuns ? kLongestTurnMs : kTurnMs); ++run) {
         run_sample(executor, sample);
         spent += executor.run_ms();
         std::ranges::transform(least, executor.step_ms(), least.begin(), std::ranges::min);

@@ -118,12 +118,21 @@ void add_preprocessing_options(CLI::App& command, PreprocessingEdits& edits) {
                   [&edits](const std::string& text) { edits.deviation = parse_channel_values(text); });
 }
 
-void add_engine_options(CLI::App& command, EngineOptions& engine) {
+void add_engine_options(CLI::App& command, ModelOptions& options) {
+  EngineOptions& engine = options.engine;
   command.option_defaults()->group("Engine");
   command.add_option("--threads", engine.threads, "Default: every core")
       ->type_name("N")
       ->check(CLI::Range(1, kMostThreads).description(""));
-  command.add_option("--plugin", engine.plugin, "Preferred over the others, such as reference")->type_name("NAME");
+  command.add_option("--plugin", engine.plugin, "Preferred over the others, such as reference, opencl or opencl/1")
+      ->type_name("NAME");
+  add_text_option(command, "--kernel", "LAYER=KERNEL", "Pins a layer's kernel, such as conv1=opencl; may be repeated",
+                  [&options](const std::string& text) {
+                    const size_t equals = text.rfind('=');
+                    if (equals == std::string::npos) refuse("takes LAYER=KERNEL, such as conv1=opencl");
+                    options.kernels[text.substr(0, equals)] = parse_kernel_pin(text.substr(equals + 1));
+                  })
+      ->take_all();
   command.add_option("--isa", engine.instruction_set, "An instruction set, such as avx2; default: the best")
       ->type_name("NAME");
 }
@@ -156,7 +165,7 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
   add_precision_options(command, options);
   add_input_options(command, options);
   add_preprocessing_options(command, options.preprocessing);
-  add_engine_options(command, options.engine);
+  add_engine_options(command, options);
   command.option_defaults()->group(callers_group);
 }
 

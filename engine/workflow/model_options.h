@@ -35,7 +35,8 @@ struct ModelOptions {
   std::optional<Precision> precision;  ///< for every layer that the recipe does not name
   std::filesystem::path recipe;
   std::filesystem::path save_recipe;
-  std::filesystem::path calibration;  ///< a picture, a video, an .npy array, or a folder of pictures or arrays
+  std::map<std::string, KernelPin> kernels;  ///< by layer name, over the recipe's
+  std::filesystem::path calibration;         ///< a picture, a video, an .npy array, or a folder of pictures or arrays
   std::optional<RangeMethod> range_method;
   std::optional<Rounding> rounding;
   bool defer_fitting = false;  ///< for callers that fit weights later, or never use them

@@ -15,7 +15,8 @@ namespace {
 using describe::Fields;
 using describe::Json;
 
-constexpr int kRecipeVersion = 1;
+/// Version 2 added "kernels". A recipe without them is written as version 1, which every release opens.
+constexpr int kRecipeVersion = 2;
 constexpr size_t kHashLettersInName = 12;
 constexpr size_t kLayerNamesShown = 8;
 
@@ -61,18 +62,16 @@ void check_same_model(const Fields& saved, const Model& model) {
   }
 }
 
-void check_layer_names(const std::set<std::string>& used, const Model& model) {
-  std::vector<std::string> names;
-  names.reserve(model.graph.layers.size());
-  for (const Layer& layer : model.graph.layers) names.push_back(layer.name);
-  const std::set<std::string> known(names.begin(), names.end());
-  std::vector<std::string> unknown;
-  for (const std::string& name : used) {
-    if (!known.contains(name)) unknown.push_back(name);
+template <typename Parse, typename Choice>
+void read_by_layer(const Json& object, Parse parse, std::map<std::string, Choice>& choices) {
+  for (const auto& [name, value] : object.items()) {
+    const std::string text = describe::as_text(value, name);
+    try {
+      choices[name] = parse(text);
+    } catch (const Error& error) {
+      refuse("layer \"", name, "\": ", error.what());
+    }
   }
-  if (unknown.empty()) return;
-  refuse(model.name, " has no layer ", describe::listed(unknown, kLayerNamesShown), "; its layers are ",
-         describe::listed(names, kLayerNamesShown));
 }
 
 Recipe read_precisions(const Fields& top, const Model& model) {
@@ -81,15 +80,10 @@ Recipe read_precisions(const Fields& top, const Model& model) {
   for (const Json& name : top.list("pinned")) used.insert(describe::as_text(name, "pinned"));
   recipe.pinned = used;
   for (const auto& [name, value] : top.object("layers").items()) used.insert(name);
+  for (const auto& [name, value] : top.object("kernels").items()) used.insert(name);
   check_layer_names(used, model);
-  for (const auto& [name, value] : top.object("layers").items()) {
-    const std::string text = describe::as_text(value, name);
-    try {
-      recipe.layers[name] = parse_precision(text);
-    } catch (const Error& error) {
-      refuse("layer \"", name, "\": ", error.what());
-    }
-  }
+  read_by_layer(top.object("layers"), parse_precision, recipe.layers);
+  read_by_layer(top.object("kernels"), parse_kernel_pin, recipe.kernels);
   return recipe;
 }
 
@@ -113,7 +107,7 @@ RecipeFile read_recipe(const Fields& top, const std::filesystem::path& path, con
   if (const int64_t version = top.positive("version", kRecipeVersion); version > kRecipeVersion) {
     refuse("it has version ", version, ", and this Layerscope reads recipes up to version ", kRecipeVersion);
   }
-  top.allow_only("version model precision layers pinned rounding range_method set_ranges preprocessing ranges");
+  top.allow_only("version model precision layers pinned kernels rounding range_method set_ranges preprocessing ranges");
   check_same_model(Fields(top.object("model")), model);
 
   RecipeFile file{read_precisions(top, model), {}};
@@ -131,19 +125,34 @@ RecipeFile read_recipe(const Fields& top, const std::filesystem::path& path, con
 
 }  // namespace
 
+void check_layer_names(const std::set<std::string>& used, const Model& model) {
+  std::vector<std::string> names;
+  names.reserve(model.graph.layers.size());
+  for (const Layer& layer : model.graph.layers) names.push_back(layer.name);
+  const std::set<std::string> known(names.begin(), names.end());
+  std::vector<std::string> unknown;
+  for (const std::string& name : used) {
+    if (!known.contains(name)) unknown.push_back(name);
+  }
+  if (unknown.empty()) return;
+  refuse(model.name, " has no layer ", describe::listed(unknown, kLayerNamesShown), "; its layers are ",
+         describe::listed(names, kLayerNamesShown));
+}
+
 void save_recipe(const std::filesystem::path& path, const Model& model, const Recipe& recipe) {
   Json layers = Json::object();
   for (const Layer& layer : model.graph.layers) {
     const auto chosen = recipe.layers.find(layer.name);
     if (chosen != recipe.layers.end()) layers[layer.name] = to_string(chosen->second);
   }
-  Json document{{"version", kRecipeVersion},
+  Json document{{"version", recipe.kernels.empty() ? 1 : kRecipeVersion},
                 {"model", {{"name", model.name}, {"weights_sha256", weights_hash(model.graph)}}},
                 {"layers", std::move(layers)},
                 {"rounding", kRoundingNames[static_cast<size_t>(recipe.rounding)]},
                 {"range_method", kRangeMethodNames[static_cast<size_t>(recipe.range_method)]},
                 {"preprocessing", describe::preprocessing_json(model.preprocessing)}};
   if (!recipe.pinned.empty()) document["pinned"] = recipe.pinned;
+  for (const auto& [name, pin] : recipe.kernels) document["kernels"][name] = to_string(pin);
   for (const auto& [key, range] : recipe.ranges) document["set_ranges"][key] = {range.low, range.high};
   if (recipe.calibration) document["ranges"] = save_arrays_beside(path, without_stale_weights(model.graph, recipe));
   write_file(path, document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');

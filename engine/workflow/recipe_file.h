@@ -20,4 +20,7 @@ void save_recipe(const std::filesystem::path& path, const Model& model, const Re
 /// Refuses a recipe that was saved for another model or names a layer that this one lacks.
 RecipeFile load_recipe(const std::filesystem::path& path, const Model& model);
 
+/// Refuses names that no layer of the model has.
+void check_layer_names(const std::set<std::string>& used, const Model& model);
+
 }  // namespace layerscope

@@ -37,7 +37,7 @@ std::string repeat_command(const ModelOptions& options, const Setup& setup, cons
   add("--preprocess-like", options.preprocess_like);
   add("--labels", options.labels.string());
   const std::string precision = uniform_precision_of(setup);
-  const bool needs_recipe = precision.empty() && !is_as_in_file(setup);
+  const bool needs_recipe = (precision.empty() && !is_as_in_file(setup)) || !setup.recipe.kernels.empty();
   add("--precision", precision);
   add("--recipe", needs_recipe ? "recipe.json" : "");
   add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");

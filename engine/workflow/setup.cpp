@@ -5,6 +5,7 @@
 #include "engine/fit/fit_recipe.h"
 #include "engine/load/load_model.h"
 #include "engine/platform/output_path.h"
+#include "engine/runtime/device.h"
 #include "engine/vision/preprocess.h"
 #include "engine/workflow/ranges.h"
 #include "engine/workflow/recipe_file.h"
@@ -43,6 +44,10 @@ std::shared_ptr<const Calibration> find_ranges(const std::shared_ptr<const Model
 RecipeFile chosen_recipe(const Model& model, const ModelOptions& options) {
   RecipeFile file = options.recipe.empty() ? RecipeFile{} : load_recipe(options.recipe, model);
   if (options.precision) file.recipe.layers.merge(uniform_recipe(model.graph, *options.precision).layers);
+  for (const auto& [name, pin] : options.kernels) {
+    check_layer_names({name}, model);
+    file.recipe.kernels[name] = pin;
+  }
   return file;
 }
 
@@ -54,6 +59,8 @@ std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progr
 
 Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options) {
   const Planner refuses_unknown_plugins_early(model, options.engine);
+  // A recipe may come from another machine, but what is typed here is meant for this one.
+  for (const auto& [layer, pin] : options.kernels) find_plugin(pin.plugin);
   require_folder_of(options.save_recipe);
 
   RecipeFile file = chosen_recipe(*model, options);

@@ -65,6 +65,10 @@ bool suits_the_tile(const ls_tensor& input) {
 }
 
 int32_t accept(ls_problem* problem, const char** reason) {
+  if (problem->variant > 0) {
+    *reason = "it has no such alternative";
+    return 0;
+  }
   if (is_product(*problem)) return accept_product(*problem, reason);
   const ls_operation operation = problem->layers->operation;
   if ((operation == LS_MATMUL || operation == LS_RECURRENT) && !suits_the_tile(input_of(*problem))) {

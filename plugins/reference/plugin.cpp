@@ -41,6 +41,10 @@ const char* fault_of(const ls_problem& problem, const ls_layer& layer) {
 }
 
 int32_t accept_layer(ls_problem* problem, const char** reason) {
+  if (problem->variant > 0) {
+    *reason = "it has no such alternative";
+    return 0;
+  }
   const ls_layer& layer = problem->layers[0];
   if (const char* fault = fault_of(*problem, layer)) {
     *reason = fault;

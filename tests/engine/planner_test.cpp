@@ -32,6 +32,13 @@ const PreparedKernel* kernel_of(const Plan& plan, int layer) {
   return plan.program->calls[plan.layers[layer].step].kernel.get();
 }
 
+std::vector<float> result_of(std::shared_ptr<const Plan> plan) {
+  Executor executor(std::move(plan));
+  std::ranges::copy(testing::Sketch().numbers(std::ssize(executor.input())), executor.input().begin());
+  executor.run();
+  return {executor.output().begin(), executor.output().end()};
+}
+
 /// Branches that split and rejoin at random, so that lifetimes overlap in every way.
 std::shared_ptr<const Model> tangled_model(uint32_t seed) {
   testing::Sketch sketch(seed);
@@ -131,6 +138,49 @@ class PlannerTest : public QObject {
       QCOMPARE(std::ranges::count(ran, false), 0);
       QVERIFY(std::ranges::max(free_since_ms) <= executor.run_ms() + 1e-6);
     }
+  }
+
+  void a_pinned_layer_runs_alone_on_its_kernel_with_the_same_bits() {
+    const auto model = bottleneck_model();
+    Planner planner(model);
+    Recipe recipe = int8_recipe(*model, planner);
+    const auto free = planner.plan(recipe);
+    recipe.kernels["conv_3"] = {"reference"};
+    const auto pinned = planner.plan(recipe);
+    const Step& step = pinned->steps[pinned->layers[2].step];
+    QVERIFY(step.kernel.starts_with("reference"));
+    QCOMPARE(step.layers, std::vector{2});
+    QCOMPARE(pinned->layers[2].unmet_pin, "");
+    QVERIFY(kernel_of(*free, 0) == kernel_of(*pinned, 0));
+    QCOMPARE(result_of(pinned), result_of(free));
+  }
+
+  void a_pin_that_cannot_be_honoured_changes_nothing_and_says_why() {
+    const auto model = bottleneck_model();
+    Planner planner(model);
+    Recipe recipe = int8_recipe(*model, planner);
+    const auto free = planner.plan(recipe);
+    for (const KernelPin& pin : {KernelPin{"quantum"}, {"cpu/mmx"}, {"reference", 1}}) {
+      recipe.kernels["conv_2"] = pin;
+      const auto pinned = planner.plan(recipe);
+      QVERIFY(pinned->layers[1].unmet_pin.find(pin.plugin) != std::string::npos);
+      QVERIFY(kernel_of(*free, 1) == kernel_of(*pinned, 1));
+      QCOMPARE(result_of(pinned), result_of(free));
+    }
+  }
+
+  void every_kernel_that_could_run_a_layer_is_listed_once() {
+    const auto model = bottleneck_model();
+    Planner planner(model);
+    const Recipe recipe = int8_recipe(*model, planner);
+    const std::vector<KernelOption> options = planner.kernel_options(recipe, 0);
+    QCOMPARE(to_string(options.at(0).pin), "cpu");
+    QCOMPARE(std::ranges::count(options, KernelPin{"reference"}, &KernelOption::pin), 1);
+    for (const KernelOption& option : options) {
+      QCOMPARE(std::ranges::count(options, option.kernel, &KernelOption::kernel), 1);
+      QCOMPARE(result_of(option.plan), result_of(options[0].plan));
+    }
+    QVERIFY(planner.kernel_options(recipe, 5).empty());
   }
 
   void wrong_options_are_refused_with_the_choices() {

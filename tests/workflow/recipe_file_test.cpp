@@ -57,13 +57,32 @@ class RecipeFileTest : public QObject {
                              .deviation = {1, fraction(generator), fraction(generator)}};
       Recipe recipe = calibrated_int8(model);
       for (auto& [name, precision] : recipe.layers) precision = parse_precision(texts[generator() % texts.size()]);
+      if (trial % 2 == 0) recipe.kernels["second"] = {trial % 4 == 0 ? "cpu/avx2" : "elsewhere", trial % 3};
 
       save_recipe(path_, model, recipe);
       const RecipeFile loaded = load_recipe(path_, model);
       QVERIFY(loaded.recipe.layers == recipe.layers);
+      QVERIFY(loaded.recipe.kernels == recipe.kernels);
       QVERIFY(loaded.recipe.calibration->tensors == recipe.calibration->tensors);
       QVERIFY(loaded.preprocessing == model.preprocessing);
     }
+  }
+
+  void version_1_opens_whole_and_is_written_unless_kernels_are_pinned() {
+    const Model model = two_layers();
+    write_file(path_, R"({"version": 1, "model": {"name": "pair"}, "layers": {"second": "w4a8"}, "pinned": ["second"],
+                          "rounding": "nearest", "range_method": "min-max", "set_ranges": {"input:x": [-1, 2]}})");
+    Recipe recipe{.layers = {{"second", parse_precision("w4a8")}},
+                  .range_method = RangeMethod::MinMax,
+                  .ranges = {{"input:x", {-1, 2}}},
+                  .rounding = Rounding::Nearest,
+                  .pinned = {"second"}};
+    QVERIFY(load_recipe(path_, model).recipe == recipe);
+    save_recipe(path_, model, recipe);
+    QVERIFY(read_file(path_).find("\"version\": 1") != std::string::npos);
+    recipe.kernels["second"] = {"reference"};
+    save_recipe(path_, model, recipe);
+    QVERIFY(read_file(path_).find("\"version\": 2") != std::string::npos);
   }
 
   void it_belongs_to_the_weights_at_any_batch() {
@@ -90,7 +109,10 @@ class RecipeFileTest : public QObject {
     QTest::newRow(R"({"layers": {"second": 8}})") << "text in quotes";
     QTest::newRow(R"({"layers": ["second"]})") << "\"layers\" must be an object";
     QTest::newRow(R"({"layer": {}})") << "unknown key \"layer\"";
-    QTest::newRow(R"({"version": 2, "future": 1})") << "version 2";
+    QTest::newRow(R"({"version": 3, "future": 1})") << "version 3";
+    QTest::newRow(R"({"kernels": {"third": "cpu"}})") << "no layer third";
+    QTest::newRow(R"({"kernels": {"second": "cpu:x"}})") << "names no kernel";
+    QTest::newRow(R"({"kernels": {"second": ""}})") << "names no kernel";
     QTest::newRow(R"({"layers": )") << "not valid JSON";
   }
 

@@ -329,6 +329,9 @@ typedef struct {
   const ls_layer* layers;
   ls_tensor* tensors;
   int32_t threads;
+  /* 0 leaves the choice of kernel to the plugin; n asks for its nth alternative, and is declined past the last. */
+  int32_t variant;
+  int32_t device; /* only for a plugin that has `devices` */
 } ls_problem;
 
 typedef struct {
@@ -369,6 +372,7 @@ typedef struct {
 } ls_definition;
 
 typedef struct ls_kernel ls_kernel;
+typedef struct ls_devices ls_devices;
 
 typedef struct {
   int32_t interface_version;
@@ -383,6 +387,7 @@ typedef struct {
   void (*release)(ls_kernel* kernel);
   int32_t definition_count;
   const ls_definition* definitions;
+  const ls_devices* devices; /* null unless its kernels run elsewhere: see layerscope/device.h */
 } ls_plugin;
 
 #ifdef _WIN32
