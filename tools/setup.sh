@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Set-up that ./run and .ci/run share. The caller sets `root` to the repository's folder.
+# Set-up that ./run, .ci/run and the portability checks share. The caller sets `root` to the repository's folder.
 : "${root:?}"
 
 fail() {
@@ -57,6 +57,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
     -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2 || fail "The packages could not be installed." "$by_hand"
+}
+
+# compile PRESET FOLDER TARGET…
+compile() {
+  local preset=$1 folder=$root/$2
+  shift 2
+  # A build folder that was copied with the repository still points at the original.
+  if [[ ! -f $folder/build.ninja ]] || ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+    rm -f "$folder/CMakeCache.txt"
+    cmake -S "$root" --preset "$preset" >&2
+  fi
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }
 
 # Makes FOLDER a virtual environment with the packages that REQUIREMENTS pins, unless it is one already.

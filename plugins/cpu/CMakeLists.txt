@@ -31,7 +31,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   layerscope_cpu_plugin(dotprod HWY_NEON -march=armv8.2-a+crypto+dotprod)
 else()
   # Highway distrusts its emulated vectors under g++ 12.2 for an aliasing fault, which -fno-strict-aliasing avoids.
-  layerscope_cpu_plugin(baseline HWY_EMU128 -DHWY_BROKEN_EMU128=0)
+  # Later versions would pick an SSE2 target of their own.
+  layerscope_cpu_plugin(baseline HWY_EMU128 -DHWY_BROKEN_EMU128=0 -DHWY_BASELINE_TARGETS=HWY_EMU128)
   layerscope_cpu_plugin(avx2 HWY_AVX2 -march=haswell -mtune=skylake -maes -mpclmul)
   layerscope_cpu_plugin(avx512 HWY_AVX3 -march=cascadelake -mprefer-vector-width=512)
 endif()

@@ -1,0 +1,11 @@
+# Without Qt, so that the minimal preset has it.
+add_executable(test_portable networks.cpp)
+target_link_libraries(test_portable PRIVATE layerscope_execute layerscope_simplify layerscope_sketch)
+target_compile_options(test_portable PRIVATE -O1)
+add_dependencies(test_portable layerscope_plugins)
+add_test(NAME portable/networks COMMAND test_portable)
+
+# The whole build has the suite in tests/conformance.
+if(LAYERSCOPE_MINIMAL)
+  add_test(NAME portable/conformance COMMAND layerscope-conformance)
+endif()
