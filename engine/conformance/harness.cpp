@@ -7,6 +7,7 @@
 #include <deque>
 #include <span>
 #include <thread>
+#include <utility>
 
 #include "engine/conformance/guarded_memory.h"
 #include "engine/conformance/random.h"
@@ -64,6 +65,8 @@ std::span<const int32_t> outputs_of(const ls_layer& layer) {
   return {layer.outputs, static_cast<size_t>(layer.output_count)};
 }
 
+constexpr int kVariantsTried = 3;
+
 class Harness {
  public:
   Harness(const Plugin& plugin, Problem& problem, uint64_t seed)
@@ -84,7 +87,9 @@ class Harness {
     }
     while (!layers.empty()) {
       const char* reason = "no reason given";
+      variant_ = random_.one_in(2) ? random_.between(1, kVariantsTried) : 0;
       size_t taken = offer(plugin_, layers, reason);
+      if (taken == 0 && std::exchange(variant_, 0) > 0) taken = offer(plugin_, layers, reason);
       outcome_.layers_taken += taken;
       const Plugin* runner = taken > 0 ? &plugin_ : stand_in;
       if (taken == 0 && stand_in != nullptr) taken = offer(*stand_in, layers, reason);
@@ -97,8 +102,12 @@ class Harness {
 
  private:
   ls_problem problem_of(std::span<const ls_layer> layers, std::vector<ls_tensor>& tensors) const {
-    return {static_cast<int32_t>(layers.size()), static_cast<int32_t>(tensors.size()), layers.data(), tensors.data(),
-            threads_};
+    return {static_cast<int32_t>(layers.size()),
+            static_cast<int32_t>(tensors.size()),
+            layers.data(),
+            tensors.data(),
+            threads_,
+            variant_};
   }
 
   /// Takes on the layouts that the plugin asks for, and returns how many layers it accepts.
@@ -197,6 +206,7 @@ class Harness {
   Problem& problem_;
   Random random_;
   int32_t threads_;
+  int32_t variant_ = 0;
   std::vector<ls_tensor> tensors_;
   std::deque<GuardedMemory> memory_;
   Outcome outcome_;

@@ -23,6 +23,14 @@ void any_dense(Generator& generator) {
   add_dense(generator, input, random.size(140), false);
 }
 
+void rectified_dense(Generator& generator) {
+  Random& random = generator.random;
+  const bool wide = random.one_in(6);
+  const Sizes shape{wide || random.one_in(2) ? 1 : random.size(30), random.size(wide ? 40 : 700)};
+  add_dense(generator, rectified_input(generator, shape, 1), wide ? random.between(4000, 4300) : random.size(300),
+            false);
+}
+
 /// 70,000 terms of 255 × 127 overflow 32 bits.
 int64_t extreme_length(Random& random) { return random.one_in(4) ? 70000 + random.size(64) : random.size(2000); }
 
@@ -123,9 +131,13 @@ void large_recurrent(Generator& generator) {
 }  // namespace
 
 std::vector<CaseKind> matrix_cases() {
-  return {{"dense", 300, any_dense},         {"extreme-dense", 40, extreme_dense},
-          {"matmul", 200, any_matmul},       {"extreme-matmul", 24, extreme_matmul},
-          {"recurrent", 200, any_recurrent}, {"large-recurrent", 20, large_recurrent}};
+  return {{"dense", 300, any_dense},
+          {"rectified-dense", 100, rectified_dense},
+          {"extreme-dense", 40, extreme_dense},
+          {"matmul", 200, any_matmul},
+          {"extreme-matmul", 24, extreme_matmul},
+          {"recurrent", 200, any_recurrent},
+          {"large-recurrent", 20, large_recurrent}};
 }
 
 }  // namespace layerscope::conformance

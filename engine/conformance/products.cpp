@@ -181,6 +181,13 @@ int extreme_input(Generator& generator, const Sizes& shape) {
   return generator.input(shape, generator.problem.codes(wide ? LS_I16 : LS_U8, lowest, highest, {1}, {zero}), values);
 }
 
+int rectified_input(Generator& generator, const Sizes& shape, int channel_axis) {
+  Elements values = generator.random.reals(count_of(shape), generator.random.pick({-0.1F, -2.0F, -20.0F}), 2);
+  const bool empty = generator.random.one_in(20);
+  for (float& value : values) value = empty ? 0 : std::max(value, 0.0F);
+  return generator.input(shape, generator.fit(generator.family, shape, values, channel_axis), values);
+}
+
 int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes& shape, int64_t columns,
                     const WeightedOptions& options) {
   Problem& problem = generator.problem;
@@ -196,6 +203,9 @@ int finish_weighted(Generator& generator, ls_layer layer, int input, const Sizes
   const float inherited = generator.uncertainty(input);
   const Weighted parts = weighted_parts(layer);
   parts.product = made.product;
+  const Elements& inputs_read = problem.elements[input];
+  parts.product.zero_share =
+      static_cast<float>(std::ranges::count(inputs_read, 0.0F)) / static_cast<float>(inputs_read.size());
   parts.epilogue = random_epilogue(generator, shape[channel_axis], made.exact && inherited == 0, family);
   std::vector<int32_t> inputs{input};
   if (options.residual || generator.random.one_in(4)) {

@@ -23,6 +23,9 @@ RandomProduct random_product(Generator& generator, const ls_format& format, cons
 /// An input whose codes lie nearly all at the end that is furthest from the zero point.
 int extreme_input(Generator& generator, const Sizes& shape);
 
+/// An input as a ReLU leaves it: a few of its values, most, or all of them are zero.
+int rectified_input(Generator& generator, const Sizes& shape, int channel_axis);
+
 struct WeightedOptions {
   bool extreme = false;
   /// A tensor of the output's shape to add. Without one, some layers get a new input for that.

@@ -109,6 +109,16 @@ void tiled_convolution(Generator& generator) {
   convolve_square(generator, input, outputs, kernel, random.pick({1, 1, 1, 2}), groups);
 }
 
+/// For kernels that leave out zeros.
+void rectified_convolution(Generator& generator) {
+  Random& random = generator.random;
+  const bool large = random.one_in(5);
+  const Sizes shape = map_shape(random, random.size(large ? 40 : 330), random.pick({1, 2, 2, 2}), large ? 700 : 60);
+  const int input = rectified_input(generator, shape, 1);
+  const ls_window window = random.one_in(2) ? kUnitWindow : any_window(random, shape);
+  convolve(generator, input, random.size(window.kernel[2] > 3 ? 70 : 270), {.window = window, .groups = 1});
+}
+
 void depthwise_convolution(Generator& generator) {
   Random& random = generator.random;
   const int channels = random.size(140);
@@ -224,6 +234,7 @@ std::vector<CaseKind> window_cases() {
   return {{"convolution", 400, general_convolution},
           {"pointwise", 200, pointwise_convolution},
           {"tiled", 160, tiled_convolution},
+          {"rectified-convolution", 200, rectified_convolution},
           {"depthwise", 300, depthwise_convolution},
           {"transposed", 150, transposed_convolution},
           {"extreme-convolution", 100, extreme_convolution},

@@ -65,7 +65,7 @@ bool suits_the_tile(const ls_tensor& input) {
 }
 
 int32_t accept(ls_problem* problem, const char** reason) {
-  if (problem->variant > 0) {
+  if (problem->variant > (is_product(*problem) ? product_variants(*problem) : 0)) {
     *reason = "it has no such alternative";
     return 0;
   }

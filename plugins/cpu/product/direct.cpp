@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "product/banded_kernel.h"
+#include "product/cycle_model.h"
 #include "product/finisher.h"
 #include "product/finishing_tiles.h"
 #include "product/sign_borders.h"
@@ -44,11 +45,6 @@ class DirectConvolution final : public BandedKernel {
   }
 
  private:
-  static int64_t weight_bytes(const Convolution& convolution, Arithmetic arithmetic) {
-    const ls_weights& weights = convolution.product.weights;
-    return weights.rows * weights.columns * kit::element_bits(operand_element(arithmetic)) / 8;
-  }
-
   static int64_t panel_count(const Convolution& convolution) {
     return convolution.groups * divide_up(convolution.outputs / convolution.groups, kPanelWidth);
   }

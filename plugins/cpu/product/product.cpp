@@ -2,8 +2,8 @@
 
 #include "product/depthwise.h"
 #include "product/direct.h"
+#include "product/drivers.h"
 #include "product/kernel_sequence.h"
-#include "product/winograd.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -41,10 +41,7 @@ KernelPointer make_kernel(const ls_problem& problem, const std::vector<Convoluti
 
   const WeightBounds bounds = bounds_of(first);
   const Arithmetic arithmetic = choose_arithmetic(first, bounds);
-  if (!transposed) {
-    KernelPointer winograd = make_winograd_if_faster(first, bounds, arithmetic);
-    return winograd ? std::move(winograd) : make_direct(first, bounds, arithmetic);
-  }
+  if (!transposed) return make_driver(static_cast<Driver>(problem.variant), first, bounds, arithmetic);
   auto sequence = std::make_unique<KernelSequence>();
   for (const Convolution& part : parts) sequence->append(make_direct(part, bounds, arithmetic));
   sequence->name = "transposed " + sequence->name;
@@ -53,13 +50,20 @@ KernelPointer make_kernel(const ls_problem& problem, const std::vector<Convoluti
 
 }  // namespace
 
+int32_t product_variants(const ls_problem& problem) {
+  const ls_layer& layer = problem.layers[0];
+  const bool has_drivers = layer.operation == LS_DENSE ||
+                           (layer.as.convolution.transposed == 0 && !is_depthwise(convolutions_of(problem, layer)[0]));
+  return has_drivers ? static_cast<int32_t>(Driver::Sparse) : 0;
+}
+
 int32_t accept_product(const ls_problem& problem, const char** reason) {
   arrange_channels_innermost(problem, problem.layers[0]);
   if (!std::ranges::all_of(convolutions_of(problem, problem.layers[0]), fits_direct)) {
     *reason = "its window spans more than a gigabyte of input";
     return 0;
   }
-  if (!starts_inverted_bottleneck(problem)) return 1;
+  if (problem.variant > 0 || !starts_inverted_bottleneck(problem)) return 1;
   arrange_channels_innermost(problem, problem.layers[1]);
   return 2;
 }

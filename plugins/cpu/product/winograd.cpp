@@ -4,15 +4,13 @@
 
 #include "base/buffer.h"
 #include "base/dot.h"
-#include "product/direct.h"
+#include "product/cycle_model.h"
 #include "product/space_to_depth.h"
 #include "product/winograd_kernel.h"
 
 namespace layerscope::cpu {
 namespace {
 
-/// What one core streams from beyond its own cache.
-constexpr double kWeightBytesPerCycle = 10;
 constexpr int64_t kMostChannels = 1 << 14;
 
 constexpr std::array kForms{
@@ -68,14 +66,6 @@ bool is_exact(const Convolution& convolution, const WeightBounds& bounds, Winogr
          transformed_weights_within(convolution, form.shape, static_cast<float>(limit));
 }
 
-/// Only where the processor has one instruction for a product does a step cost half a cycle.
-double step_cost(Arithmetic arithmetic) { return arithmetic == Arithmetic::SmallBytes && !kHasByteDot ? 1.5 : 1; }
-
-double with_weight_traffic(double cycles, int64_t weight_bytes) {
-  const double traffic = static_cast<double>(weight_bytes) / kWeightBytesPerCycle;
-  return std::max(cycles, traffic) + std::min(cycles, traffic) / 4;
-}
-
 double winograd_cycles(const Convolution& convolution, WinogradForm form) {
   constexpr double kCyclesPerTransformedVector = 2;
   const int64_t steps = form.steps_of(convolution);
@@ -86,7 +76,8 @@ double winograd_cycles(const Convolution& convolution, WinogradForm form) {
   const double transforms = points * (static_cast<double>(divide_up(steps * convolution.groups, kLanes)) + vectors) *
                             kCyclesPerTransformedVector;
   const double epilogue = static_cast<double>(convolution.pixels()) * vectors * 3;
-  return with_weight_traffic(products, form.shape.points() * steps * convolution.outputs * 4) + transforms + epilogue;
+  return with_weight_traffic(products, static_cast<double>(form.shape.points() * steps * convolution.outputs * 4)) +
+         transforms + epilogue;
 }
 
 KernelPointer make_winograd_below(double cycles_to_beat, const Convolution& convolution, const WeightBounds& bounds) {
@@ -102,10 +93,7 @@ KernelPointer make_winograd_below(double cycles_to_beat, const Convolution& conv
 
 }  // namespace
 
-KernelPointer make_winograd_if_faster(const Convolution& convolution, const WeightBounds& bounds, Arithmetic direct) {
-  const ls_weights& weights = convolution.product.weights;
-  const int64_t direct_bytes = weights.rows * weights.columns * kit::element_bits(operand_element(direct)) / 8;
-  const double cycles = with_weight_traffic(direct_cycles(convolution, direct) * step_cost(direct), direct_bytes);
+KernelPointer make_winograd_if_faster(const Convolution& convolution, const WeightBounds& bounds, double cycles) {
   if (!suits_space_to_depth(convolution)) return make_winograd_below(cycles, convolution, bounds);
   const auto rearranging = static_cast<double>(kit::element_count(convolution.input)) / 2;
   return through_space_to_depth(
