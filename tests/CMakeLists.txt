@@ -1,4 +1,5 @@
-if(LAYERSCOPE_MINIMAL)
+# The other suites need Qt, and imitate or watch Linux's system calls.
+if(LAYERSCOPE_MINIMAL OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   layerscope_add_folders(support/sketch portable)
   return()
 endif()

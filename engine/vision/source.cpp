@@ -78,8 +78,7 @@ class FolderSource final : public Source {
 std::unique_ptr<Source> open_source(const std::string& location) {
   switch (kind_of_location(location)) {
     case SourceKind::Camera:
-      return open_camera(std::isdigit(static_cast<unsigned char>(location.front())) != 0 ? "/dev/video" + location
-                                                                                         : location);
+      return open_camera(location);
     case SourceKind::Image:
       return std::make_unique<ImageSource>(location);
     case SourceKind::Folder:

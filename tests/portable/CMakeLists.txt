@@ -5,7 +5,7 @@ target_compile_options(test_portable PRIVATE -O1)
 add_dependencies(test_portable layerscope_plugins)
 add_test(NAME portable/networks COMMAND test_portable)
 
-# The whole build has the suite in tests/conformance.
-if(LAYERSCOPE_MINIMAL)
+# Where Qt's tests are built, tests/conformance runs this suite.
+if(NOT TARGET Qt6::Test)
   add_test(NAME portable/conformance COMMAND layerscope-conformance)
 endif()

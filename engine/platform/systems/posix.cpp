@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <new>
 
@@ -16,6 +17,10 @@ namespace layerscope {
 std::filesystem::path home_directory() {
   const char* home = std::getenv("HOME");
   return home != nullptr ? home : "";
+}
+
+std::error_code obstacle_to_reading(const std::filesystem::path& path) {
+  return {access(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
 }
 
 bool error_output_is_terminal() { return isatty(STDERR_FILENO) != 0; }

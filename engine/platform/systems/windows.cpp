@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -28,6 +29,10 @@ std::filesystem::path program_path() {
 std::filesystem::path home_directory() {
   const wchar_t* home = _wgetenv(L"USERPROFILE");
   return home != nullptr ? home : L"";
+}
+
+std::error_code obstacle_to_reading(const std::filesystem::path& path) {
+  return {_waccess(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
 }
 
 bool error_output_is_terminal() { return _isatty(_fileno(stderr)) != 0; }

@@ -1,10 +1,9 @@
 #include "engine/vision/internal/location.h"
 
-#include <unistd.h>
-
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/graph/error.h"
+#include "engine/platform/system.h"
 #include "engine/vision/image_file.h"
 
 namespace layerscope {
@@ -22,10 +21,9 @@ SourceKind kind_of_location(const std::string& location) {
   if (is_url(location)) return SourceKind::Stream;
   if (location.starts_with("/dev/video") || location.starts_with("/dev/v4l/")) return SourceKind::Camera;
 
-  if (access(location.c_str(), R_OK) != 0) {
-    const std::string cause = std::generic_category().message(errno);
+  if (const std::error_code obstacle = obstacle_to_reading(location)) {
     if (location.find_first_not_of("0123456789") == std::string::npos) return SourceKind::Camera;
-    refuse("Cannot open ", location, ": ", cause);
+    refuse("Cannot open ", location, ": ", obstacle.message());
   }
   if (std::filesystem::is_directory(location)) return SourceKind::Folder;
   if (std::filesystem::is_character_file(location)) return SourceKind::Camera;

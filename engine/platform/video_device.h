@@ -4,7 +4,7 @@
 
 namespace layerscope {
 
-/// A Video4Linux device, opened to ask what OpenCV does not tell: its name, and why it cannot capture.
+/// A Video4Linux device, opened to ask what OpenCV does not tell: its name, and why it cannot capture. Linux only.
 class VideoDevice {
  public:
   explicit VideoDevice(const std::string& path);

@@ -1,4 +1,4 @@
-#include "engine/vision/internal/video_device.h"
+#include "engine/platform/video_device.h"
 
 #include <fcntl.h>
 #include <linux/videodev2.h>

@@ -1,10 +1,10 @@
-#include "engine/vision/internal/camera_source.h"
-
 #include <opencv2/videoio.hpp>
 
 #include "engine/graph/error.h"
+#include "engine/platform/video_device.h"
+#include "engine/vision/cameras.h"
+#include "engine/vision/internal/camera_source.h"
 #include "engine/vision/internal/opencv.h"
-#include "engine/vision/internal/video_device.h"
 
 namespace layerscope {
 namespace {
@@ -85,6 +85,20 @@ class CameraSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_camera(const std::string& device) { return std::make_unique<CameraSource>(device); }
+std::unique_ptr<Source> open_camera(const std::string& device) {
+  const bool is_number = std::isdigit(static_cast<unsigned char>(device.front())) != 0;
+  return std::make_unique<CameraSource>(is_number ? "/dev/video" + device : device);
+}
+
+std::vector<Camera> list_cameras() {
+  constexpr int kDeviceNumbers = 256;
+  std::vector<Camera> cameras;
+  for (int number = 0; number < kDeviceNumbers; ++number) {
+    const std::string path = concatenate("/dev/video", number);
+    const VideoDevice device(path);
+    if (device.problem().empty()) cameras.push_back({path, device.name()});
+  }
+  return cameras;
+}
 
 }  // namespace layerscope
