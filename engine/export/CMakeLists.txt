@@ -1,3 +1,2 @@
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED)
-layerscope_library(export PUBLIC layerscope_plan PRIVATE layerscope_arrays layerscope_onnx layerscope_platform onnx_proto)
+include(${PROJECT_SOURCE_DIR}/cmake/Onnx.cmake)
+layerscope_library(export PUBLIC layerscope_plan PRIVATE layerscope_arrays layerscope_onnx layerscope_platform ONNX::onnx_proto)

@@ -1,3 +1,2 @@
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED)
-layerscope_library(onnx PUBLIC layerscope_graph PRIVATE layerscope_platform layerscope_runtime onnx_proto)
+include(${PROJECT_SOURCE_DIR}/cmake/Onnx.cmake)
+layerscope_library(onnx PUBLIC layerscope_graph PRIVATE layerscope_platform layerscope_runtime ONNX::onnx_proto)
