@@ -28,6 +28,7 @@ Json diagnosis_json(const Setup& setup, const Diagnosis& diagnosis) {
                       {"channel", found.explanation.channel ? Json(*found.explanation.channel) : Json()},
                       {"detail", found.explanation.detail},
                       {"absorbed", found.absorbed},
+                      {"model_fault", found.model_fault},
                       {"fix", found.fix ? Json(found.fix->description) : Json()}});
   }
   Json results = divergence_json(diagnosis.whole);
@@ -50,7 +51,7 @@ std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_
   size_t shown = 0;
   size_t absorbed = 0;
   for (const LayerDiagnosis& found : diagnosis.layers) {
-    if (shown == most || (found.absorbed && !shows_all && ++absorbed > (most + 2) / 3)) continue;
+    if (shown == most || (found.absorbed && !found.model_fault && !shows_all && ++absorbed > (most + 2) / 3)) continue;
     ++shown;
     const Explanation& why = found.explanation;
     table.add({setup.model->graph.layers[found.layer].name, sqnr_text(found.sqnr_db), sqnr_text(found.weights_sqnr_db),
@@ -62,6 +63,10 @@ std::string diagnosis_text(const Setup& setup, const Diagnosis& diagnosis, size_
   Table facts = setup_facts(setup);
   facts.add({"All layers", fmt::format("{} on {} samples", divergence_text(diagnosis.whole), diagnosis.samples)});
   facts.add({"Figures", "SQNR of the network's output when only that is rounded"});
+  if (const auto faults = std::ranges::count(diagnosis.layers, true, &LayerDiagnosis::model_fault); faults > 0) {
+    facts.add({"Order", fmt::format("{} a fault of the model itself, listed first whatever it costs",
+                                    faults == 1 ? "1 layer has" : fmt::format("{} layers have", faults))});
+  }
   if (shown < diagnosis.layers.size())
     facts.add({"Shown", fmt::format("{} of {} layers; --top shows more", shown, diagnosis.layers.size())});
   return table.text() + '\n' + facts.text();

@@ -20,8 +20,6 @@ int64_t index_of_largest(const std::vector<Number>& numbers) {
   return std::ranges::max_element(numbers) - numbers.begin();
 }
 
-std::string times_text(double ratio) { return concatenate(std::llround(std::min(ratio, 1e15)), " times"); }
-
 /// The magnitude that all but the rarest values that are not zero stay within.
 float usual_magnitude(const Histogram& histogram) {
   std::vector<std::pair<float, float>> bins;
@@ -40,6 +38,10 @@ float usual_magnitude(const Histogram& histogram) {
   return 0;
 }
 
+}  // namespace
+
+std::string times_text(double ratio) { return concatenate(std::llround(std::min(ratio, 1e15)), " times"); }
+
 std::vector<float> magnitudes_of(const std::vector<float>& minimum, const std::vector<float>& maximum) {
   std::vector<float> magnitudes(minimum.size());
   std::ranges::transform(minimum, maximum, magnitudes.begin(),
@@ -47,24 +49,21 @@ std::vector<float> magnitudes_of(const std::vector<float>& minimum, const std::v
   return magnitudes;
 }
 
-/// Outliers that a scale for each channel does not get around.
-std::optional<Explanation> find_rare_values(const ChannelStatistics& statistics) {
+std::optional<Explanation> find_rare_values(const ChannelStatistics& statistics, float least_ratio) {
   const std::vector<float> magnitudes = magnitudes_of(statistics.minimum, statistics.maximum);
   const int64_t loudest = index_of_largest(magnitudes);
   const float largest = magnitudes[loudest];
   const std::optional<int64_t> channel = magnitudes.size() > 1 ? std::optional(loudest) : std::nullopt;
   const float others = std::ranges::max(magnitudes_of(statistics.second_minimum, statistics.second_maximum));
-  if (others > 0 && largest > kOutlierRatio * others) {
+  if (others > 0 && largest > least_ratio * others) {
     return Explanation{Cause::OutlierRange, channel,
                        concatenate("one sample reaches ", times_text(largest / others), " the range of the others")};
   }
   const float usual = usual_magnitude(statistics.histogram);
-  if (usual == 0 || largest <= kOutlierRatio * usual) return std::nullopt;
+  if (usual == 0 || largest <= least_ratio * usual) return std::nullopt;
   return Explanation{Cause::OutlierRange, channel,
                      concatenate("rare values reach ", times_text(largest / usual), " the range of 99.9% of them")};
 }
-
-}  // namespace
 
 std::string_view to_string(Cause cause) {
   constexpr std::array kNames{"none", "outlier range", "clipping", "too few levels", "dead channel"};
@@ -105,7 +104,7 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
             percent_text(static_cast<double>(clipped_count_) / static_cast<double>(count_)) +
                 " of the values lie outside the range"};
   }
-  if (auto outlier = format_.per_channel() ? find_rare_values(statistics) : find_uneven_range(statistics))
+  if (auto outlier = format_.per_channel() ? find_rare_values(statistics, kOutlierRatio) : find_uneven_range(statistics))
     return *outlier;
 
   std::vector<double> relative = rounding_;
@@ -139,7 +138,7 @@ std::optional<Explanation> find_uneven_range(const ChannelStatistics& statistics
                        concatenate(constant ? "the channel is constant, at " : "the channel reaches ",
                                    times_text(largest / median), " the range of a typical one")};
   }
-  if (std::optional<Explanation> rare = find_rare_values(statistics)) return rare;
+  if (std::optional<Explanation> rare = find_rare_values(statistics, kOutlierRatio)) return rare;
   if (median <= kOutlierRatio * smallest) return std::nullopt;
   return Explanation{Cause::OutlierRange, quietest,
                      concatenate("a typical channel has ", times_text(median / smallest), " the range of this one")};

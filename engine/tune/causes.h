@@ -41,6 +41,15 @@ class ChannelErrors {
   std::vector<double> rounding_;
 };
 
+/// "12 times".
+std::string times_text(double ratio);
+
+/// For each channel, how far it gets from zero.
+std::vector<float> magnitudes_of(const std::vector<float>& minimum, const std::vector<float>& maximum);
+
+/// Outliers of at least this ratio to the other values, which a scale for each channel does not get around.
+std::optional<Explanation> find_rare_values(const ChannelStatistics& statistics, float least_ratio);
+
 /// What makes one scale from minimum to maximum a bad fit for a tensor; nothing if it is an even one.
 std::optional<Explanation> find_uneven_range(const ChannelStatistics& statistics);
 

@@ -1,6 +1,7 @@
 #include "engine/tune/diagnose.h"
 
 #include "engine/execute/sample_keeper.h"
+#include "engine/tune/faults.h"
 #include "engine/tune/probes.h"
 
 namespace layerscope {
@@ -160,11 +161,21 @@ Diagnosis diagnose(const Setup& setup, const Samples& samples, int threads, cons
   Examination examination(setup, chosen, threads, progress);
   Diagnosis diagnosis{.whole = examination.judge().judge(setup.recipe), .samples = chosen.size()};
   const auto layers = static_cast<int>(setup.model->graph.layers.size());
+  std::map<int, Fault> faults;
+  if (setup.recipe.calibration) faults = find_faults(setup.model->graph, *setup.recipe.calibration);
   for (int layer = 0; layer < layers; ++layer) {
     progress("Trying each layer alone", layer, layers);
-    if (std::optional<LayerDiagnosis> found = examination.examine(layer)) diagnosis.layers.push_back(std::move(*found));
+    std::optional<LayerDiagnosis> found = examination.examine(layer);
+    if (!found) continue;
+    if (const auto fault = faults.find(layer); fault != faults.end()) {
+      found->model_fault = true;
+      found->in_weights = fault->second.in_weights;
+      found->explanation = fault->second.explanation;
+    }
+    diagnosis.layers.push_back(std::move(*found));
   }
-  std::ranges::stable_sort(diagnosis.layers, {}, &LayerDiagnosis::sqnr_db);
+  std::ranges::stable_sort(diagnosis.layers, {},
+                           [](const LayerDiagnosis& found) { return std::pair(!found.model_fault, found.sqnr_db); });
   return diagnosis;
 }
 

@@ -18,12 +18,13 @@ struct LayerDiagnosis {
   /// The model has a fault that ruins plain quantisation (one scale from minimum to maximum, 32-bit biases), though
   /// this recipe gets around it. Other runtimes may not.
   bool absorbed = false;
+  bool model_fault = false;  ///< find_faults() names the layer, so it is ranked ahead of those that only cost more
   Explanation explanation;
   std::optional<Fix> fix;
 };
 
 struct Diagnosis {
-  std::vector<LayerDiagnosis> layers;  ///< those that round something, worst first
+  std::vector<LayerDiagnosis> layers;  ///< those that round something: faults of the model, then worst first
   Divergence whole;                    ///< of the recipe as it is
   size_t samples = 0;
 };

@@ -90,10 +90,12 @@ void DiagnosisPane::show_diagnosis(Diagnosis diagnosis) {
   diagnosis_ = {};
   rows_->setRowCount(0);
   diagnosis_ = std::move(diagnosis);
+  double worst_db = std::numeric_limits<double>::infinity();
+  for (const LayerDiagnosis& found : diagnosis_.layers) worst_db = std::min(worst_db, found.sqnr_db);
   for (const LayerDiagnosis& found : diagnosis_.layers) {
     QStandardItem* alone = ratio_item(found.sqnr_db);
     // The bar is the error's amplitude against the worst.
-    const double below_worst = found.sqnr_db - diagnosis_.layers[0].sqnr_db;
+    const double below_worst = found.sqnr_db - worst_db;
     alone->setData(std::isfinite(below_worst) ? std::pow(10, -below_worst / 20) : 0, kBarRole);
     alone->setData(static_cast<int>(found.absorbed ? Tone::Good : Tone::Warning), kBarToneRole);
     rows_->appendRow(

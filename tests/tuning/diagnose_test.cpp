@@ -38,6 +38,7 @@ class DiagnoseTest : public QObject {
     spiked[0][200] = 3000;
     samples.samples[1] = std::make_shared<const Sample>(spiked);
     const LayerDiagnosis worst = worst_of(subject.at("int8", samples));
+    QCOMPARE(worst.layer, subject.index_of("first"));
     QCOMPARE(worst.explanation.cause, Cause::OutlierRange);
     QVERIFY(!worst.in_weights);
   }
