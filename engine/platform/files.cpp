@@ -23,16 +23,22 @@ std::string read_file(const std::filesystem::path& path, uintmax_t size_limit) {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  const std::filesystem::path partial = concatenate(path.string(), '.', std::random_device()(), ".partial");
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old)) refuse("Cannot write ", path.string(), ": it is not a plain file");
+  const fs::path target = fs::exists(old) && fs::is_symlink(path, ignored) ? fs::canonical(path, ignored) : path;
+
+  const fs::path partial = concatenate(target.string(), '.', std::random_device()(), ".partial");
   std::ofstream file(partial, std::ios::binary);
+  if (file && fs::exists(old)) fs::permissions(partial, old.permissions(), ignored);
   file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   file.close();
 
   std::error_code error(file ? 0 : errno, std::generic_category());
-  if (!error) std::filesystem::rename(partial, path, error);
+  if (!error) fs::rename(partial, target, error);
   if (error) {
-    std::error_code ignored;
-    std::filesystem::remove(partial, ignored);
+    fs::remove(partial, ignored);
     refuse("Cannot write ", path.string(), ": ", error.message());
   }
 }
