@@ -4,8 +4,11 @@
 #include <charconv>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 
 #include "engine/describe/fields.h"
+#include "engine/describe/rows.h"
 
 namespace layerscope {
 namespace {
@@ -57,6 +60,37 @@ std::vector<std::string> label_rows(std::string_view text) {
     if (row.empty() && trimmed(line).size() == 1) rows.emplace_back(trimmed(line));  // a punctuation mark as a class
   }
   return rows;
+}
+
+/// A spreadsheet whose heading has a column of class numbers and one of names, as rows of "number,name". Empty for
+/// anything else.
+std::vector<std::string> rows_under_headings(std::string_view text) {
+  constexpr size_t kMostTitleRows = 8;
+  const std::vector<TextRow> table = split_rows(text);
+  for (size_t heading = 0; heading < std::min(table.size(), kMostTitleRows); ++heading) {
+    const auto numbers = column_headed(table[heading], "id index idx number classid classindex labelid");
+    auto names = column_headed(table[heading], "name classname labelname displayname signname");
+    if (!names) names = column_headed(table[heading], "label class category");
+    if (!numbers || !names) continue;
+
+    std::vector<std::string> rows;
+    std::set<std::string> seen;
+    for (const auto& [line, cells] : std::span(table).subspan(heading + 1)) {
+      std::string number = *numbers < cells.size() ? cells[*numbers] : "";
+      if (number.ends_with(".0")) number.resize(number.size() - 2);
+      if (!class_number(number)) continue;
+      if (!seen.insert(number).second) refuse("line ", line, " gives class ", number, " twice");
+      if (*names >= cells.size() || cells[*names].empty()) refuse("line ", line, " has no name for class ", number);
+      std::string name = cells[*names];
+      // The last column may hold commas without quotes: tench, Tinca tinca.
+      if (*names + 1 == table[heading].cells.size()) {
+        for (const std::string& more : std::span(cells).subspan(*names + 1)) name += ", " + more;
+      }
+      rows.push_back(concatenate(number, ',', name));
+    }
+    return rows;
+  }
+  return {};
 }
 
 /// If each row but a heading starts with a class number, takes those off and puts the rows in their order.
@@ -119,7 +153,8 @@ Labels read_labels(const std::filesystem::path& path) {
   const describe::Json json = is_json ? describe::read_json(path) : nullptr;
   try {
     if (is_json) return labels_in(json);
-    std::vector<std::string> rows = label_rows(text);
+    std::vector<std::string> rows = rows_under_headings(text);
+    if (rows.empty()) rows = label_rows(text);
     if (rows.empty()) refuse("it holds no labels");
     sort_numbered(rows);
     return with_ids_apart(rows);

@@ -1,6 +1,7 @@
-#include "engine/simulate/scalesim/rows.h"
+#include "engine/describe/rows.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "engine/describe/text.h"
 
@@ -38,6 +39,15 @@ std::string with_plain_spaces(std::string_view text) {
     text.remove_prefix(replaced ? kNoBreakSpace.size() : 1);
   }
   return plain;
+}
+
+std::optional<size_t> column_headed(const TextRow& row, std::string_view spellings) {
+  const std::vector<std::string> names = describe::split(spellings, " ");
+  const auto cell = std::ranges::find_if(row.cells, [&](std::string heading) {
+    std::erase_if(heading, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+    return std::ranges::count(names, describe::lower_case(heading)) > 0;
+  });
+  return cell == row.cells.end() ? std::nullopt : std::optional<size_t>(cell - row.cells.begin());
 }
 
 std::vector<TextRow> split_rows(std::string_view text) {

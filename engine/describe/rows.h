@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,9 @@ struct TextRow {
 
 /// Replaces the no-break spaces that text copied from a page has.
 std::string with_plain_spaces(std::string_view text);
+
+/// The first cell whose letters, in lower case, are one of the words of `spellings`.
+std::optional<size_t> column_headed(const TextRow& row, std::string_view spellings);
 
 /// Splits text at commas, semicolons, tabs or bars, whichever it has most of. Leaves out empty rows and `#` comments.
 std::vector<TextRow> split_rows(std::string_view text);

@@ -37,6 +37,17 @@ class LabelsTest : public QObject {
     QCOMPARE(read("n02119022 red fox, Vulpes").ids, Names{"n02119022"});
   }
 
+  void finds_the_columns_of_a_spreadsheet() {
+    for (const char* text :
+         {"Name,Class ID\ncafé,1\nred fox,0", "index,mid,display_name\n0,/m/0306r,red fox\n1,/m/02vqfm,\"café\"",
+          "Our classes;\n;\nid;label;checked\n0.0;red fox;yes\n;;\nMore;;\n1.0;café;no"}) {
+      QVERIFY2((read(text).names == Names{"red fox", "café"}), text);
+    }
+    QCOMPARE(read("id,name\n0,tench, Tinca tinca\n1,b").names[0], std::string("tench, Tinca tinca"));
+    VERIFY_REFUSED(read("id,name\n0,a\n1,\n2,c"), "line 3 has no name");
+    VERIFY_REFUSED(read("name,id\na,0\nb,1\nc,1"), "class 1 twice");
+  }
+
   void keeps_names_that_start_with_numbers() {
     QCOMPARE(read("0\n1\n2").names, (Names{"0", "1", "2"}));
     QCOMPARE(read("1 euro\n2 euro").names, (Names{"1 euro", "2 euro"}));

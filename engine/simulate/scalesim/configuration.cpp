@@ -4,7 +4,7 @@
 
 #include "engine/describe/text.h"
 #include "engine/graph/error.h"
-#include "engine/simulate/scalesim/rows.h"
+#include "engine/describe/rows.h"
 #include "engine/simulate/settings.h"
 
 namespace layerscope {

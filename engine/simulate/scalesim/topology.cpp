@@ -1,7 +1,6 @@
 #include "engine/simulate/scalesim/topology.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -9,7 +8,7 @@
 
 #include "engine/describe/text.h"
 #include "engine/graph/error.h"
-#include "engine/simulate/scalesim/rows.h"
+#include "engine/describe/rows.h"
 
 namespace layerscope {
 namespace {
@@ -31,15 +30,6 @@ constexpr std::array<TopologyField, 7> kConvolutionFields{
      {"Num Filter", "numfilter numfilters filters outputchannels"},
      {"Strides", "strides stride strideheight strideh"}}};
 constexpr std::array<TopologyField, 3> kProductFields{{{"M", "m"}, {"N", "n"}, {"K", "k"}}};
-
-std::optional<size_t> column_headed(const TextRow& row, std::string_view spellings) {
-  const std::vector<std::string> names = describe::split(spellings, " ");
-  const auto cell = std::ranges::find_if(row.cells, [&](std::string heading) {
-    std::erase_if(heading, [](unsigned char letter) { return std::isalpha(letter) == 0; });
-    return std::ranges::count(names, describe::lower_case(heading)) > 0;
-  });
-  return cell == row.cells.end() ? std::nullopt : std::optional<size_t>(cell - row.cells.begin());
-}
 
 bool is_numeral(const std::string& cell) {
   return !cell.starts_with('E') && cell.find_first_of("0123456789") != std::string::npos &&
