@@ -1,5 +1,6 @@
 #include "engine/arrays/safetensors.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -13,6 +14,8 @@ namespace layerscope {
 namespace {
 
 constexpr uint64_t kMaxSafetensorsHeader = 100'000'000;
+/// A byte of the header can stand for a value of a hundred. A tensor takes about a dozen values.
+constexpr int64_t kMaxSafetensorsValues = 4'000'000;
 constexpr const char* kMetadataKey = "__metadata__";
 
 void read_range(const std::filesystem::path& path, uint64_t offset, void* destination, uint64_t bytes) {
@@ -31,6 +34,9 @@ std::string safetensors_header(const std::filesystem::path& path, uint64_t file_
   if (sizeof length + length > file_size) refuse("it is truncated inside its header");
   std::string header(length, '\0');
   read_range(path, sizeof length, header.data(), length);
+  const auto starts_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
+  if (std::ranges::count_if(header, starts_value) > kMaxSafetensorsValues)
+    refuse("its header is past the limit of ", kMaxSafetensorsValues, " values");
   return header;
 }
 
@@ -39,6 +45,7 @@ SafetensorsFile::Entry safetensors_entry(const std::string& name, const nlohmann
   const auto [begin, end] = json.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
   if (end > file_size - data_start) refuse("it is truncated: \"", name, "\" ends past its ", file_size, " bytes");
   SafetensorsFile::Entry entry{json.at("dtype"), json.at("shape").get<Shape>(), data_start + begin, end - begin};
+  if (entry.shape.size() > kMaxRank) refuse('"', name, "\" is past the limit of ", kMaxRank, " axes");
   const ElementType* type = find_element_type(&ElementType::safetensors, entry.type);
   if (begin > end || (type != nullptr && entry.bytes != element_count(entry.shape) * type->bytes)) {
     refuse("the size of \"", name, "\" does not fit its shape ", to_string(entry.shape));
@@ -55,9 +62,12 @@ SafetensorsFile::SafetensorsFile(std::filesystem::path path) : path_(std::move(p
     if (error) refuse(error.message());
     const std::string header = safetensors_header(path_, file_size);
     const nlohmann::json tensors = nlohmann::json::parse(header);
+    uint64_t claimed = 0;
     for (const auto& [name, json] : tensors.get_ref<const nlohmann::json::object_t&>()) {
       if (name != kMetadataKey) {
         entries_[name] = safetensors_entry(name, json, sizeof(uint64_t) + header.size(), file_size);
+        claimed += entries_[name].bytes;
+        if (claimed > file_size) refuse("its tensors overlap");
       } else if (!json.is_null()) {
         json.get_to(metadata_);
       }

@@ -4,6 +4,13 @@
 
 namespace layerscope::describe {
 
+void Workshop::count_tables(const Shape& sizes) {
+  constexpr int64_t kMaxTableEntries = int64_t{1} << 26;
+  for (const int64_t size : sizes) table_entries += std::max<int64_t>(size, 0);
+  if (table_entries > kMaxTableEntries)
+    refuse("the network's index tables and constants are past the limit of ", kMaxTableEntries, " numbers");
+}
+
 void Workshop::name_value(const std::string& name, ValueId value) {
   if (!named_values.try_emplace(name, value).second) refuse("the name \"", name, "\" is given twice");
 }

@@ -18,7 +18,10 @@ struct Workshop {
   RandomWeights random;
   Graph graph;
   std::map<std::string, ValueId> named_values;
+  int64_t table_entries = 0;
 
+  /// Counts index tables or constants of these sizes, before they are made. Refuses too many in all.
+  void count_tables(const Shape& sizes);
   /// Refuses a name that is taken.
   void name_value(const std::string& name, ValueId value);
   /// Looks in the block of `prefix`, and then in each block around it.

@@ -94,6 +94,12 @@ class ArraysTest : public QObject {
                    "F8_E4M3");
     VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"F32","shape":[2],"data_offsets":[0,4]}})", "1234"), "does not fit");
     VERIFY_REFUSED(safetensors("[1]", ""), "header is damaged");
+    VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"U8","shape":[1,1,1,1,1,1,1,1,1],"data_offsets":[0,1]}})", "x"),
+                   "limit of 8 axes");
+    const std::string whole = R"({"dtype":"U8","shape":[500],"data_offsets":[0,500]})";
+    VERIFY_REFUSED(safetensors("{\"a\":" + whole + ",\"b\":" + whole + '}', std::string(500, 'x')), "overlap");
+    const std::string nested = "\0\0\x40\0\0\0\0\0"s + std::string(0x400000, '[');
+    VERIFY_REFUSED(SafetensorsFile(folder_.write("c.safetensors", nested)), "limit of 4000000 values");
     VERIFY_REFUSED(SafetensorsFile(folder_.write("b.safetensors", "version https://git-lfs")), "Git LFS");
   }
 

@@ -150,6 +150,24 @@ class DescriptionTest : public QObject {
     VERIFY_REFUSED(with(std::string(1000, '[')), "nested");
   }
 
+  /// A parser that searches the list after each object would take hours, and meet the suite's time limit.
+  void reads_a_list_of_a_million_objects() {
+    std::string layers = "{}";
+    for (int count = 1; count < 1'000'000; ++count) layers += ",{}";
+    VERIFY_REFUSED(folder_.network({1, 4}, layers), "\"type\" is missing");
+  }
+
+  void limits_index_tables_before_making_them() {
+    for (const std::string moving :
+         {R"("transpose", "order": [0, 2, 1])", R"("slice", "axis": 1)", R"("pad", "padding": 0)",
+          R"("upsample", "scale": 1)", R"("upsample", "scale": 1, "mode": "linear")"}) {
+      VERIFY_REFUSED(folder_.network({1, 1, 20000, 20000},
+                                     R"({"type": "reshape", "shape": [1, 1, -1]}, {"type": )" + moving + '}'),
+                     "index tables");
+    }
+    VERIFY_REFUSED(folder_.network({1'000'000, 1}, R"({"type": "rnn", "outputs": 1000})"), "index tables");
+  }
+
   /// Any exception but an Error ends the test.
   void a_wrong_value_anywhere_opens_or_is_refused() {
     using describe::Json;

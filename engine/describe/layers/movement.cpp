@@ -7,10 +7,16 @@
 namespace layerscope::describe {
 namespace {
 
+op::Remap unmoved(const LayerBuilder& layer) {
+  layer.workshop().count_tables(layer.shape());
+  return op::Remap::identity(layer.shape());
+}
+
 /// Makes index j of an axis, for j below `count`, read index `source(j)`.
 template <typename Source>
-void read_along(op::Remap& remap, int axis, int64_t count, const Source& source) {
+void read_along(const LayerBuilder& layer, op::Remap& remap, int axis, int64_t count, const Source& source) {
   if (count > kMaxInteger) refuse("an axis of ", count, " is past the limit of ", kMaxInteger);
+  layer.workshop().count_tables({count});
   std::vector<int32_t>& indices = remap.axes[axis].indices;
   indices.resize(std::max<int64_t>(count, 0));
   for (int64_t index = 0; index < count; ++index) indices[index] = static_cast<int32_t>(source(index));
@@ -18,8 +24,8 @@ void read_along(op::Remap& remap, int axis, int64_t count, const Source& source)
 
 template <typename Source>
 ValueId add_movement(const LayerBuilder& layer, const char* kind, int axis, int64_t count, const Source& source) {
-  op::Remap remap = op::Remap::identity(layer.shape());
-  read_along(remap, axis, count, source);
+  op::Remap remap = unmoved(layer);
+  read_along(layer, remap, axis, count, source);
   return layer.add(kind, std::move(remap));
 }
 
@@ -47,6 +53,7 @@ ValueId build_transpose(const LayerBuilder& layer) {
   std::vector<int> order;
   for (const int64_t axis : layer.integers("order")) order.push_back(layer.checked_axis(axis));
   if (order.size() != layer.shape().size()) refuse("\"order\" must list each axis of ", to_string(layer.shape()));
+  layer.workshop().count_tables(layer.shape());
   return layer.add("transpose", op::Remap::transpose(layer.shape(), order));
 }
 
@@ -110,13 +117,13 @@ ValueId build_pad(const LayerBuilder& layer) {
   }
   const op::Padding mode = padding_mode(layer, "mode");
   const std::vector<Json> paddings = layer.each("padding", axes.size());
-  op::Remap remap = op::Remap::identity(layer.shape());
+  op::Remap remap = unmoved(layer);
   remap.fill = static_cast<float>(layer.number("value", 0));
   for (size_t entry = 0; entry < axes.size(); ++entry) {
     const int axis = layer.checked_axis(axes[entry]);
     const int64_t size = layer.shape()[axis];
     const std::pair<int64_t, int64_t> widths = padding_widths(paddings[entry]);
-    read_along(remap, axis, widths.first + size + widths.second,
+    read_along(layer, remap, axis, widths.first + size + widths.second,
                [&](int64_t index) { return padded_source(index - widths.first, size, mode); });
   }
   return layer.add("pad", std::move(remap));

@@ -31,6 +31,8 @@ ValueId build_upsample(const LayerBuilder& layer) {
   Shape to = per_axis(layer, layer.has("size") ? "size" : "scale", 1);
   if (layer.has("scale")) std::ranges::transform(to, from, to.begin(), std::multiplies());
   element_count(to);
+  layer.workshop().count_tables(layer.shape());
+  layer.workshop().count_tables(to);
 
   if (layer.choice<bool>("mode", {{"nearest", false}, {"bilinear", true}, {"linear", true}})) {
     op::Interpolate linear;

@@ -62,6 +62,7 @@ class RecurrentBuilder {
     const Shape shape = layer_.shape(value);
     if (shape[0] == 1 || shape[1] == 1)
       return layer_.add_step("reshape", op::Reshape{{shape[1], shape[0], shape[2]}}, {value});
+    layer_.workshop().count_tables(shape);
     return layer_.add_step("transpose", op::Remap::transpose(shape, {1, 0, 2}), {value});
   }
 
@@ -129,7 +130,10 @@ class RecurrentBuilder {
       return layer_.graph().add_value(shape);
     }
     const std::vector<Json> names = layer_.list("initial_state");
-    if (names.empty()) return layer_.graph().add_constant({shape, std::vector<float>(element_count(shape))});
+    if (names.empty()) {
+      layer_.workshop().count_tables({element_count(shape)});
+      return layer_.graph().add_constant({shape, std::vector<float>(element_count(shape))});
+    }
     if (index >= std::ssize(names))
       refuse("\"initial_state\" must list the hidden state, then an LSTM's cell, for each direction");
     return layer_.workshop().find_value(layer_.prefix(), as_text(names[index], "initial_state"));
