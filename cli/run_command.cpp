@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "cli/commands.h"
 #include "cli/setup_summary.h"
 #include "engine/arrays/npy.h"
@@ -16,17 +14,12 @@ NamedArray read_input_argument(const std::string& text) {
   return {text.substr(0, equals), read_npy(text.substr(equals + 1))};
 }
 
-bool is_finite(const NamedArray& array) {
-  return std::ranges::all_of(array.tensor.values, [](float value) { return std::isfinite(value); });
-}
-
 }  // namespace
 
 Output run_command(const Call& call, const Progress& progress) {
   std::vector<NamedArray> inputs(call.inputs.size());
   std::ranges::transform(call.inputs, inputs.begin(), read_input_argument);
-  const bool all_finite = std::ranges::all_of(inputs, is_finite);
-  const auto [setup, outputs] =
+  const auto [setup, outputs, notes] =
       run_arrays(call.model, std::move(inputs), call.stream ? ArrayRows::Frames : ArrayRows::Samples, progress);
 
   std::error_code error;
@@ -41,9 +34,7 @@ Output run_command(const Call& call, const Progress& progress) {
     list.push_back({{"name", output.name}, {"shape", output.tensor.shape}, {"file", file.string()}});
     table.add({output.name, to_string(output.tensor.shape), file.string()});
   }
-  std::vector<std::string> notes = setup.model->notes;
-  if (!all_finite) notes.emplace_back("An input holds NaN or infinity, which integer layers turn into finite numbers.");
-  return {call.json ? json_with_setup(setup, {{"outputs", list}}) : setup_facts(setup).text() + '\n' + table.text(),
+  return {call.json ? json_with_setup(setup, {{"notes", notes}, {"outputs", list}}) : setup_facts(setup).text() + '\n' + table.text(),
           notes};
 }
 

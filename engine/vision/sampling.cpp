@@ -67,6 +67,19 @@ std::string sample_bundled(const std::string& location, int limit, const FrameVi
 
 }  // namespace
 
+bool is_blank(const Frame& frame) {
+  constexpr double kLeastDeviation = 4;
+  const auto count = static_cast<double>(frame.width) * frame.height;
+  double sum = 0;
+  double squares = 0;
+  for (size_t index = 0; index < frame.rgb.size(); index += Frame::kChannels) {
+    const double level = (frame.rgb[index] + frame.rgb[index + 1] + frame.rgb[index + 2]) / 3.0;
+    sum += level;
+    squares += level * level;
+  }
+  return squares / count - std::pow(sum / count, 2) < kLeastDeviation * kLeastDeviation;
+}
+
 std::string bundled_samples_for(const Model& model) {
   const Graph& graph = model.graph;
   const auto image = graph.inputs.empty() ? std::nullopt : as_image(graph.shape(graph.inputs.front().value));

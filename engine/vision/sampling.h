@@ -9,6 +9,9 @@
 
 namespace layerscope {
 
+/// Whether its brightness hardly varies, as behind a lens cap.
+bool is_blank(const Frame& frame);
+
 /// The bundled samples that suit a model: kSampleDigits for one with a small grey input, else kSamplePhotos.
 std::string bundled_samples_for(const Model& model);
 

@@ -27,12 +27,15 @@ Sample empty_sample(const Graph& graph) {
 std::string visit_pictures(const Model& model, const std::string& location, int limit, const SampleVisitor& visit,
                            const Progress& progress) {
   const ImageInput input = require_picture_input(model);
+  bool all_blank = true;
   const auto visit_frame = [&](const Frame& frame) {
+    all_blank = all_blank && is_blank(frame);
     auto sample = std::make_shared<Sample>(empty_sample(model.graph));
     preprocess(frame, model.preprocessing, input, sample->front());
     visit(std::move(sample));
   };
-  return sample_frames(location, limit, visit_frame, progress);
+  const std::string source = sample_frames(location, limit, visit_frame, progress);
+  return all_blank ? source + " (all blank: is the lens covered?)" : source;
 }
 
 void visit_arrays(const Graph& graph, const std::vector<Tensor>& inputs, const SampleVisitor& visit) {

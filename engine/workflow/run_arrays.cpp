@@ -1,6 +1,7 @@
 #include "engine/workflow/run_arrays.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "engine/execute/executor.h"
@@ -89,6 +90,23 @@ Shape joined_shape(Shape shape, int64_t batch, int64_t runs) {
   return shape;
 }
 
+std::vector<std::string> notes_on(const Setup& setup, const std::vector<Tensor>& inputs) {
+  std::vector<std::string> notes = setup.model->notes;
+  const auto is_finite = [](const Tensor& input) {
+    return std::ranges::all_of(input.values, [](float value) { return std::isfinite(value); });
+  };
+  if (!std::ranges::all_of(inputs, is_finite))
+    notes.emplace_back("An input holds NaN or infinity, which integer layers turn into finite numbers.");
+  // Ranges from a recipe file keep no samples.
+  const Calibration* calibration = setup.recipe.calibration.get();
+  if (calibration != nullptr && calibration->source == kGivenInputs && !calibration->kept.empty()) {
+    notes.emplace_back(
+        "Ranges and weights were fitted to these very inputs, so the outputs are closer to fp32 than those of other "
+        "inputs would be. To measure the error, give other samples with --calibration.");
+  }
+  return notes;
+}
+
 }  // namespace
 
 ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inputs, ArrayRows rows,
@@ -104,6 +122,7 @@ ArrayResults run_arrays(const ModelOptions& options, std::vector<NamedArray> inp
   const int64_t runs = run_count(model->graph, tensors);
 
   ArrayResults results{set_up(model, options, progress, tensors), {}};
+  results.notes = notes_on(results.setup, tensors);
   for (const Port& port : model->graph.outputs) {
     Tensor tensor{joined_shape(model->graph.shape(port.value), batch_size(*model), runs), {}};
     tensor.values.reserve(element_count(tensor.shape));

@@ -16,6 +16,7 @@ struct NamedArray {
 struct ArrayResults {
   Setup setup;
   std::vector<NamedArray> outputs;  ///< in the model's order
+  std::vector<std::string> notes;   ///< the model's, and what else to know about these outputs
 };
 
 /// What lies along the first axis of the arrays.

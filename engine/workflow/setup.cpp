@@ -37,7 +37,7 @@ std::shared_ptr<const Calibration> find_ranges(const std::shared_ptr<const Model
   // keeps integer results the same whichever the user picks.
   Planner planner(model, {.threads = options.engine.threads});
   if (!options.calibration.empty()) return calibrate_on_path(*model, planner, options.calibration, progress);
-  if (!sample_inputs.empty()) return calibrate_on_tensors(*model, planner, sample_inputs, "the given inputs");
+  if (!sample_inputs.empty()) return calibrate_on_tensors(*model, planner, sample_inputs, kGivenInputs);
   return calibrate_by_default(*model, planner, progress);
 }
 

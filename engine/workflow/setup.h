@@ -14,6 +14,9 @@ struct Setup {
   Recipe recipe;  ///< empty for "as the file has it"; holds ranges if its layers need them
 };
 
+/// The source of ranges that come from set_up()'s `sample_inputs`.
+inline constexpr const char* kGivenInputs = "the given inputs";
+
 /// Loads the model with its binding, lent preprocessing and labels.
 std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress = ignore_progress);
 

@@ -14,7 +14,8 @@ class RecipesTest : public QObject {
     VERIFY_SUCCEEDED(desk.call(run + "--out saved --precision w4a6 --calibration photos --save-recipe r.json"));
     std::filesystem::remove_all(desk.path("photos"));
 
-    QCOMPARE(desk.call(run + "--out loaded --recipe r.json --json").json()["calibration"], "1 image in photos");
+    const Reply loaded = desk.call(run + "--out loaded --recipe r.json --json");
+    QVERIFY(loaded.json()["calibration"].toString().startsWith("1 image in photos"));
     QVERIFY(desk.read_array("loaded/0.npy") == desk.read_array("saved/0.npy"));
     VERIFY_SUCCEEDED(desk.call(run + "--out fresh --precision w4a6"));
     QVERIFY(desk.read_array("fresh/0.npy") != desk.read_array("saved/0.npy"));

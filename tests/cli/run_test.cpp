@@ -89,10 +89,23 @@ class RunTest : public QObject {
     };
     QCOMPARE(source("run small.json --input x.npy --out out"), "the given inputs");
     QCOMPARE(source("simulate small.json --calibration arrays"), "the arrays in arrays");
-    QCOMPARE(source("simulate small.json --calibration photos"), "1 image in photos");
+    QCOMPARE(source("simulate small.json --calibration photos"), "1 image in photos (all blank: is the lens covered?)");
     QVERIFY(source("simulate small.json --stepped").contains("bundled"));
     QCOMPARE(source("simulate relu.json --stepped"), "seeded noise");
     VERIFY_FAILED(desk.call("simulate relu.json --calibration x.npy"), 1, "x.npy");
+  }
+
+  void warns_of_ranges_from_the_inputs_themselves() {
+    const Desk desk;
+    desk.write_noise("x.npy", {1, 3, 16, 16});
+    desk.write_noise("other.npy", {4, 3, 16, 16}, 2);
+    const auto warns = [&](const QString& options) {
+      const Reply reply = desk.call("run small.json --input x.npy --out out --json " + options);
+      return reply.errors.contains("these very inputs") && reply.json()["notes"][0].toString().contains("--calibration");
+    };
+    QVERIFY(warns("--precision int8"));
+    QVERIFY(!warns("--precision int8 --calibration other.npy"));
+    QVERIFY(!warns("--precision bf16"));
   }
 
   void integers_are_the_same_on_every_kernel() {

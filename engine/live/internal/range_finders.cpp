@@ -5,6 +5,7 @@
 
 #include "engine/execute/calibrator.h"
 #include "engine/vision/preprocess.h"
+#include "engine/vision/sampling.h"
 #include "engine/workflow/ranges.h"
 #include "engine/workflow/samples.h"
 
@@ -15,20 +16,6 @@ std::string describe_frames(const Frames& frames) {
   if (frames.size() == 1) return "1 frame of the stream";
   const std::chrono::duration<double> span = frames.back()->captured - frames.front()->captured;
   return concatenate(frames.size(), " frames from the last ", std::ceil(span.count()), " s of the stream");
-}
-
-/// Its brightness hardly varies, as behind a lens cap.
-bool is_blank(const std::shared_ptr<const Frame>& frame) {
-  constexpr double kLeastDeviation = 4;
-  const auto count = static_cast<double>(frame->width) * frame->height;
-  double sum = 0;
-  double squares = 0;
-  for (size_t index = 0; index < frame->rgb.size(); index += Frame::kChannels) {
-    const double level = (frame->rgb[index] + frame->rgb[index + 1] + frame->rgb[index + 2]) / 3.0;
-    sum += level;
-    squares += level * level;
-  }
-  return squares / count - std::pow(sum / count, 2) < kLeastDeviation * kLeastDeviation;
 }
 
 }  // namespace
@@ -43,7 +30,7 @@ RangeFinder ranges_from_frames(Frames frames) {
   return [frames = std::move(frames)](const Model& model, Planner& planner, const Progress& progress) {
     const ImageInput input = require_picture_input(model);
     if (frames.empty()) refuse("The stream has no frames to calibrate on yet");
-    if (std::ranges::all_of(frames, is_blank)) {
+    if (std::ranges::all_of(frames, [](const auto& frame) { return is_blank(*frame); })) {
       refuse("The stream is blank, so its ranges would fit no real picture. Is the lens covered?");
     }
     Calibrator calibrator(planner);
