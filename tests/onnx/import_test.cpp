@@ -61,6 +61,30 @@ class ImportTest : public QObject {
         (Numbers{0, 6}));
   }
 
+  void reduces_only_along_the_axes_of_its_second_input() {
+    const auto mean = [&](const std::string& axes) {
+      const std::string graph = "(float[2, 2] x) => (float[2] y) <int64[1] axes = {" + axes +
+                                "}> { y = ReduceMean<keepdims = 0>(x, axes) }";
+      return outputs_of(folder_.open(onnx_of(graph, 18)), {{1, 3, 5, 7}})[0];
+    };
+    QCOMPARE(mean("0"), (Numbers{3, 5}));
+    QCOMPARE(mean("-1"), (Numbers{2, 6}));
+    VERIFY_REFUSED(
+        folder_.open(onnx_of("(float[2, 2] x, int64[1] axes) => (float[2] y) { y = ReduceMean(x, axes) }", 18)),
+        "ReduceMean");
+  }
+
+  void names_unnamed_nodes_alike_each_time() {
+    const auto names = [&] {
+      const auto model = folder_.open("(float[2] x) => (float[2] y) { a = Exp(x)  b = Softmax(a)  y = Softmax(b) }");
+      std::vector<std::string> list;
+      for (const Layer& layer : model->graph.layers) list.push_back(layer.name);
+      return list;
+    };
+    QCOMPARE(names(), (std::vector<std::string>{"Exp_0", "Softmax_1", "Softmax_2"}));
+    QCOMPARE(names(), names());
+  }
+
   void standardises_weights_ahead_of_time() {
     const auto model = folder_.open(R"((float[1, 2] x) => (float[1, 1] y)
         <float[1, 1, 2] w = {3, 7}, float[1] one = {1}, float[1] zero = {0}, int64[2] shape = {2, 1}> {

@@ -54,6 +54,7 @@ class WrittenFileTest : public QObject {
     const onnx::ModelProto file = written();
     QCOMPARE(file.opset_import_size(), 1);
     QCOMPARE(file.opset_import(0).version(), opset);
+    QCOMPARE(file.ir_version(), (std::map<int, int>{{13, 7}, {21, 10}, {25, 13}}.at(opset)));
     const auto& tensors = file.graph().initializer();
     const auto weights = std::find_if(tensors.begin(), tensors.end(), [](const onnx::TensorProto& tensor) {
       return Shape(tensor.dims().begin(), tensor.dims().end()) == Shape{2, 3};
