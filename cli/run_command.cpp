@@ -34,7 +34,8 @@ Output run_command(const Call& call, const Progress& progress) {
     list.push_back({{"name", output.name}, {"shape", output.tensor.shape}, {"file", file.string()}});
     table.add({output.name, to_string(output.tensor.shape), file.string()});
   }
-  return {call.json ? json_with_setup(setup, {{"notes", notes}, {"outputs", list}}) : setup_facts(setup).text() + '\n' + table.text(),
+  return {call.json ? json_with_setup(setup, {{"notes", notes}, {"outputs", list}})
+                    : setup_facts(setup).text() + '\n' + table.text(),
           notes};
 }
 

@@ -104,7 +104,8 @@ Explanation ChannelErrors::explain(const ChannelStatistics& statistics) const {
             percent_text(static_cast<double>(clipped_count_) / static_cast<double>(count_)) +
                 " of the values lie outside the range"};
   }
-  if (auto outlier = format_.per_channel() ? find_rare_values(statistics, kOutlierRatio) : find_uneven_range(statistics))
+  if (auto outlier =
+          format_.per_channel() ? find_rare_values(statistics, kOutlierRatio) : find_uneven_range(statistics))
     return *outlier;
 
   std::vector<double> relative = rounding_;

@@ -37,7 +37,8 @@ std::optional<Explanation> find_lone_channel(std::vector<float> sizes, float rat
 std::optional<Fault> find_tensor_fault(const ChannelStatistics* seen, float ratio = kFaultRatio) {
   // Probabilities and gates are uneven by design.
   if (seen == nullptr || (std::ranges::min(seen->minimum) >= 0 && std::ranges::max(seen->maximum) <= 1)) return {};
-  std::optional<Explanation> found = find_lone_channel(magnitudes_of(seen->minimum, seen->maximum), ratio, "the channel");
+  std::optional<Explanation> found =
+      find_lone_channel(magnitudes_of(seen->minimum, seen->maximum), ratio, "the channel");
   if (!found) found = find_rare_values(*seen, ratio);
   return found ? std::optional(Fault{*found}) : std::nullopt;
 }

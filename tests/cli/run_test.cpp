@@ -101,7 +101,8 @@ class RunTest : public QObject {
     desk.write_noise("other.npy", {4, 3, 16, 16}, 2);
     const auto warns = [&](const QString& options) {
       const Reply reply = desk.call("run small.json --input x.npy --out out --json " + options);
-      return reply.errors.contains("these very inputs") && reply.json()["notes"][0].toString().contains("--calibration");
+      return reply.errors.contains("these very inputs") &&
+             reply.json()["notes"][0].toString().contains("--calibration");
     };
     QVERIFY(warns("--precision int8"));
     QVERIFY(!warns("--precision int8 --calibration other.npy"));

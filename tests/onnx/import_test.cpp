@@ -63,8 +63,8 @@ class ImportTest : public QObject {
 
   void reduces_only_along_the_axes_of_its_second_input() {
     const auto mean = [&](const std::string& axes) {
-      const std::string graph = "(float[2, 2] x) => (float[2] y) <int64[1] axes = {" + axes +
-                                "}> { y = ReduceMean<keepdims = 0>(x, axes) }";
+      const std::string graph =
+          "(float[2, 2] x) => (float[2] y) <int64[1] axes = {" + axes + "}> { y = ReduceMean<keepdims = 0>(x, axes) }";
       return outputs_of(folder_.open(onnx_of(graph, 18)), {{1, 3, 5, 7}})[0];
     };
     QCOMPARE(mean("0"), (Numbers{3, 5}));

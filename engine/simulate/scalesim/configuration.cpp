@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "engine/describe/rows.h"
 #include "engine/describe/text.h"
 #include "engine/graph/error.h"
-#include "engine/describe/rows.h"
 #include "engine/simulate/settings.h"
 
 namespace layerscope {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
+#include "engine/describe/rows.h"
 #include "engine/describe/text.h"
 #include "engine/graph/error.h"
-#include "engine/describe/rows.h"
 
 namespace layerscope {
 namespace {

@@ -77,7 +77,8 @@ Files descriptions(const path& /*scratch*/) {
 }
 
 Files labels(const path& /*scratch*/) {
-  return {"cat\r\ndog\r\n", "n01440764 tench, Tinca tinca\nn01443537 goldfish\n", "0: cat\n1: dog\n", "name;id\ncat;0\ndog;1\n",
+  return {"cat\r\ndog\r\n",    "n01440764 tench, Tinca tinca\nn01443537 goldfish\n",
+          "0: cat\n1: dog\n",  "name;id\ncat;0\ndog;1\n",
           R"(["cat", "dog"])", R"({"0": ["n01440764", "tench"], "1": ["n01443537", "goldfish"]})"};
 }
 
