@@ -2,9 +2,9 @@
 
 #include <layerscope/tensor_layout.h>
 
+#include <array>
 #include <bit>
 
-#include "base/elements.h"
 
 namespace layerscope::cpu {
 namespace {
@@ -12,31 +12,49 @@ namespace {
 // A compressor loads a chunk of channels, marks those that are not zero, and stores the marked ones side by side. It
 // may write a whole vector.
 
-template <typename Input, typename Operand>
-struct WideningCompressor {
-  using Marks = hn::Mask<Tag<int32_t>>;
-  static constexpr int64_t kLength = kLanes;
-
-  HWY_INLINE static Ints chunk(const Input* from) {
-    if constexpr (sizeof(Input) == 4) {
-      return load(from);
-    } else {
-      return load_widened(from);
+/// For each byte, the positions of its set bits.
+constexpr auto kSetBits = [] {
+  std::array<std::array<uint8_t, 8>, 256> positions{};
+  for (size_t bits = 0; bits < positions.size(); ++bits) {
+    for (uint8_t bit = 0, count = 0; bit < 8; ++bit) {
+      if ((bits >> bit & 1) != 0) positions[bits][count++] = bit;
     }
   }
-  HWY_INLINE static Marks marks(Ints any, int64_t count) {
-    return hn::AndNot(any == hn::Zero(kInts), hn::FirstN(kInts, std::min(count, kLength)));
-  }
-  HWY_INLINE static int64_t count(Marks marks) { return static_cast<int64_t>(hn::CountTrue(kInts, marks)); }
-  HWY_INLINE static void store_values(Ints chunk, Marks marks, Operand* to) {
-    if constexpr (sizeof(Operand) == 4) {
-      store(hn::Compress(chunk, marks), to);
+  return positions;
+}();
+
+/// Highway 1.0.3 has this too, but copies its table to the stack for each vector.
+template <typename Input, typename Operand>
+struct TableCompressor {
+  using Marks = uint64_t;
+  static constexpr int64_t kLength = std::min<int64_t>(kLanesOf<Operand>, 8);
+  using Chunk = hn::CappedTag<Operand, kLength>;
+
+  template <typename Narrow>
+  HWY_INLINE static hn::Vec<Chunk> chunk(const Narrow* from) {
+    if constexpr (sizeof(Narrow) == sizeof(Operand)) {
+      return hn::LoadU(Chunk(), from);
     } else {
-      store_narrowed(hn::Compress(chunk, marks), to);
+      return hn::PromoteTo(Chunk(), hn::LoadU(hn::Rebind<Narrow, Chunk>(), from));
+    }
+  }
+  HWY_INLINE static Marks marks(hn::Vec<Chunk> any, int64_t count) {
+    uint64_t zeros = 0;
+    hn::StoreMaskBits(Chunk(), any == hn::Zero(Chunk()), reinterpret_cast<uint8_t*>(&zeros));
+    return ~zeros & ((uint64_t{1} << std::min(count, kLength)) - 1);
+  }
+  HWY_INLINE static void store_values(hn::Vec<Chunk> values, Marks marks, Operand* to) {
+    hn::Vec<Chunk> lanes = chunk(kSetBits[marks].data());
+    if constexpr (sizeof(Operand) == 4) {
+      store(hn::TableLookupLanes(values, hn::IndicesFromVec(Chunk(), lanes)), to);
+    } else {
+      if constexpr (sizeof(Operand) == 2) lanes = lanes * hn::Set(Chunk(), 0x0202) + hn::Set(Chunk(), 0x0100);
+      store(hn::TableLookupBytes(values, lanes), to);
     }
   }
   HWY_INLINE static void store_indices(int32_t first, Marks marks, uint8_t* to) {
-    store_narrowed(hn::Compress(hn::Iota(kInts, 0) + splat(first), marks), to);
+    const uint64_t indices = std::bit_cast<uint64_t>(kSetBits[marks]) + first * uint64_t{0x0101010101010101};
+    std::memcpy(to, &indices, sizeof indices);
   }
 };
 
@@ -56,7 +74,6 @@ struct NativeCompressor {
     if constexpr (sizeof(Lane) == 2) return _mm512_mask_test_epi16_mask(inside, any.raw, any.raw);
     return _mm512_mask_test_epi32_mask(inside, any.raw, any.raw);
   }
-  HWY_INLINE static int64_t count(Marks marks) { return std::popcount(uint64_t{marks}); }
   HWY_INLINE static void store_values(Vector<Lane> chunk, Marks marks, Lane* to) {
     if constexpr (sizeof(Lane) == 1) asm("vpcompressb %0, %0%{%1%}" : "+v"(chunk.raw) : "Yk"(marks));
     if constexpr (sizeof(Lane) == 2) asm("vpcompressw %0, %0%{%1%}" : "+v"(chunk.raw) : "Yk"(marks));
@@ -80,6 +97,7 @@ HWY_FLATTEN void list_groups(const ListJob& shared_job) {
   const auto values_at = [&](int row, int64_t entry) {
     return reinterpret_cast<Operand*>(job.lists.values + row * job.lists.values_pitch) + entry;
   };
+  constexpr bool kFetchesAhead = kRows > 1 && Compressor::kLength * sizeof(Input) >= LS_ALIGNMENT / 2;
   int64_t entry = 0;
   job.lists.starts[0] = 0;
   for (int64_t group = 0; group < job.groups; ++group) {
@@ -92,8 +110,8 @@ HWY_FLATTEN void list_groups(const ListJob& shared_job) {
       for (int row = 0; row < kRows; ++row) inputs[row] = input_of(row);
       for (int64_t done = 0; done < piece.count; done += Compressor::kLength) {
 #pragma GCC unroll 4
-        for (int row = 0; kRows > 1 && row < kRows; ++row) __builtin_prefetch(input_of(kListedRowsAhead + row) + done);
-        decltype(Compressor::chunk(nullptr)) chunks[kRows];
+        for (int row = 0; kFetchesAhead && row < kRows; ++row) __builtin_prefetch(input_of(kListedRowsAhead + row) + done);
+        decltype(Compressor::chunk(inputs[0])) chunks[kRows];
         auto any = chunks[0] = Compressor::chunk(inputs[0] + done);
 #pragma GCC unroll 4
         for (int row = 1; row < kRows; ++row) any |= chunks[row] = Compressor::chunk(inputs[row] + done);
@@ -101,7 +119,7 @@ HWY_FLATTEN void list_groups(const ListJob& shared_job) {
 #pragma GCC unroll 4
         for (int row = 0; row < kRows; ++row) Compressor::store_values(chunks[row], marks, values_at(row, entry));
         Compressor::store_indices(static_cast<int32_t>(column + done), marks, job.lists.indices + entry);
-        entry += Compressor::count(marks);
+        entry += std::popcount(uint64_t{marks});
       }
       column += piece.count;
     }
@@ -145,12 +163,12 @@ ListLayout::ListLayout(int64_t groups, int group_rows, int64_t columns, ls_eleme
 }
 
 Lister lister_for(ls_element input, ls_element operand, int group_rows) {
-  if (input == LS_U8 && operand == LS_I16) return lister_of<WideningCompressor, uint8_t, uint16_t>(group_rows);
+  if (input == LS_U8 && operand == LS_I16) return lister_of<TableCompressor, uint8_t, uint16_t>(group_rows);
   if (input != operand || input == LS_BIT) return {};
 #if HWY_TARGET == HWY_AVX3
   if (__builtin_cpu_supports("avx512vbmi2")) return lister_of_same<NativeCompressor>(input, group_rows);
 #endif
-  return lister_of_same<WideningCompressor>(input, group_rows);
+  return lister_of_same<TableCompressor>(input, group_rows);
 }
 
 }  // namespace layerscope::cpu

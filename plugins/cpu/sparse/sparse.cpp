@@ -36,7 +36,7 @@ bool has_finite_weights(const ls_weights& weights) {
 /// on; with AVX-512, Intel's have one unit for it, which is one of the two that multiply.
 double step_slowdown(Arithmetic arithmetic) {
   const int64_t per_word = operands_in_word(arithmetic);
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX3
   if (__builtin_cpu_is("amd")) return per_word == 4 ? 1.1 : 1.05;
 #endif
   return per_word == 1 ? 1.15 : 1 + static_cast<double>(per_word) / 2 / rows_per_list(per_word);
