@@ -1,6 +1,7 @@
 #include "sparse/sparse_tile.h"
 
 #include <array>
+#include <utility>
 
 #include "product/tile_loop.h"
 
@@ -117,30 +118,40 @@ HWY_FLATTEN void multiply_panel(const SparseJob& shared_job) {
   }
 }
 
-/// Memory bounds this, so each step fetches the rows of one that comes later.
-template <typename Sums, int kPerWord>
-HWY_FLATTEN void multiply_strip(const StripJob& shared_job) {
+/// Adds some steps from `entry` on to the whole strip, and fetches the rows of those from `later` on.
+template <typename Sums, int kPerWord, int... kSteps>
+HWY_INLINE void add_to_strip(const StripJob& job, int64_t entry, int64_t later, std::integer_sequence<int, kSteps...> /*steps*/) {
+  using Step = ListedStep<kPerWord, 1>;
   constexpr int64_t kTileBytes = kSparseWidth * 4 / kPerWord;
   constexpr int64_t kTileLines = kPerWord * divide_up(kTileBytes, LS_ALIGNMENT);
-  constexpr int64_t kBytesAhead = 4096;
-  const StripJob job = shared_job;
   const int64_t row_bytes = job.width * 4 / kPerWord;
-  const int64_t entries_ahead = round_up(divide_up(kBytesAhead, row_bytes), kPerWord);
-  for (int64_t entry = 0, end = job.lists.starts[1]; entry < end; entry += kPerWord) {
-    ListedStep<kPerWord, 1> step(job.lists, entry, job.weights, row_bytes);
-    ListedStep<kPerWord, 1> later(job.lists, std::min(entry + entries_ahead, end - kPerWord), job.weights, row_bytes);
-    uint32_t* stored = job.sums;
-    for (int64_t offset = 0; offset < row_bytes; offset += kTileBytes, stored += kSparseWidth) {
+  Step steps[]{{job.lists, entry + int64_t{kSteps} * kPerWord, job.weights, row_bytes}...};
+  Step later_steps[]{{job.lists, later + int64_t{kSteps} * kPerWord, job.weights, row_bytes}...};
+  uint32_t* stored = job.sums;
+  for (int64_t offset = 0; offset < row_bytes; offset += kTileBytes, stored += kSparseWidth) {
 #pragma GCC unroll 4
-      for (int64_t line = 0; line < kTileLines; ++line) {
-        __builtin_prefetch(later.rows[line % kPerWord] + offset + line / kPerWord * LS_ALIGNMENT, 0, 2);
-      }
-      typename Sums::Sum sums[1][kSparseVectors];
-      load_sums(stored, 0, sums);
-      step.template add_to<Sums>(sums, offset);
-      store_sums(sums, stored, 0);
+    for (int64_t line = 0; line < kTileLines; ++line) {
+      (__builtin_prefetch(later_steps[kSteps].rows[line % kPerWord] + offset + line / kPerWord * LS_ALIGNMENT, 0, 2), ...);
     }
+    typename Sums::Sum sums[1][kSparseVectors];
+    load_sums(stored, 0, sums);
+    (steps[kSteps].template add_to<Sums>(sums, offset), ...);
+    store_sums(sums, stored, 0);
   }
+}
+
+/// Memory bounds this, and gives most when several rows are read side by side.
+template <typename Sums, int kPerWord>
+HWY_FLATTEN void multiply_strip(const StripJob& shared_job) {
+  constexpr int kRowsAtOnce = 8;
+  const StripJob job = shared_job;
+  const int64_t end = job.lists.starts[1];
+  int64_t entry = 0;
+  for (; entry + kRowsAtOnce <= end; entry += kRowsAtOnce) {
+    add_to_strip<Sums, kPerWord>(job, entry, std::min(entry + kRowsAtOnce, end - kRowsAtOnce),
+                                 std::make_integer_sequence<int, kRowsAtOnce / kPerWord>());
+  }
+  for (; entry < end; entry += kPerWord) add_to_strip<Sums, kPerWord>(job, entry, entry, std::integer_sequence<int, 0>());
 }
 
 template <typename Sums, int kPerWord>
