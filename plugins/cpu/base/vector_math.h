@@ -25,6 +25,14 @@ struct VectorMath {
   HWY_INLINE static Value max(Value a, Value b) { return greater_of(a, b); }
 
   HWY_INLINE static Value abs(Value x) { return hn::Abs(x); }
+  HWY_INLINE static Value abs_up_to(Value limit, Value x) {
+#if HWY_TARGET == HWY_AVX3
+    constexpr int kLeastMagnitudeUnsigned = 0b1010;
+    return Value{_mm512_range_ps(x.raw, limit.raw, kLeastMagnitudeUnsigned)};
+#else
+    return min(limit, abs(x));
+#endif
+  }
   HWY_INLINE static Value copy_sign(Value magnitude, Value sign) { return hn::CopySign(magnitude, sign); }
   HWY_INLINE static Value sqrt(Value x) { return hn::Sqrt(x); }
   HWY_INLINE static Value floor(Value x) { return hn::Floor(x); }

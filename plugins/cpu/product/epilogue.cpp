@@ -117,6 +117,10 @@ Epilogue::Epilogue(const Convolution& convolution, bool has_integer_sums)
     activation_pass_ =
         integer_sums ? activation_pass_of<true>(activation.kind) : activation_pass_of<false>(activation.kind);
     if (activation.kind == LS_SILU && !convolution.is_integer() && kLanes == 16) activation_pass_ = activate_float_silu;
+  } else if (convolution.is_integer() && !integer_sums) {
+    first_multiplier = std::exchange(multiplier, table_of(nullptr, count, 1));
+    first_offset = std::exchange(offset, Buffer<float>(count));
+    activation_pass_ = scale_sums;
   }
   if (const ls_tensor* residual = convolution.residual) {
     residual_multiplier = {convolution.epilogue.residual_multiplier, count};

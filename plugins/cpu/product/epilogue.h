@@ -26,14 +26,14 @@ struct BlockTarget {
 };
 
 /// A layer's epilogue, entry by entry for each output channel. An activation is a pass of its own over the sums, after
-/// which the rest treats them as the float sums of a layer that has none.
+/// which the rest treats them as the float sums of a layer that has none. So is scaling an integer layer's float sums.
 class Epilogue {
  public:
   Epilogue(const Convolution& convolution, bool integer_sums);
 
   /// Whether it only scales, adds and bounds, and any residual has the output's element.
   static bool is_linear(const Convolution& convolution);
-  /// Whether the activation can go first. With a residual it cannot, and `activate` does nothing.
+  /// Whether the activation can go first. With a residual it cannot.
   static bool activates_first(const Convolution& convolution);
   void activate(const SumBlock& block) const {
     if (activation_pass_ != nullptr) activation_pass_(*this, block);

@@ -1,5 +1,8 @@
 #include "product/keep_loops.h"
 
+#include <layerscope/activations.h>
+
+#include "base/interleaved.h"
 #include "product/pixel_writers.h"
 #include "product/tile_loop.h"
 
@@ -144,22 +147,34 @@ void keep_words(const Epilogue& epilogue, const KeptBlock& shared_block) {
 #if HWY_TARGET == HWY_AVX3
 
 /// A tile is a word: four rows of one column.
+template <ls_activation_kind kActivation>
 HWY_FLATTEN void expand_to_byte_words(const TileJob& shared_job, const Epilogue& epilogue, int64_t channel) {
-  using Channels = ChannelVector<true, false>;
+  constexpr bool kLinear = kActivation == LS_IDENTITY;
+  using Channels = ChannelVector<kLinear, false>;
   constexpr int kVectors = kSliceVectors;
   const TileJob job = shared_job;
   const char* prefetch = first_prefetch(job);
   const std::array<Channels, 2> channels{{{epilogue, channel}, {epilogue, channel + kLanes}}};
   const std::array<ByteWords, 2> makers{{{channels[0], epilogue, channel, ByteWords::kRows},
                                          {channels[1], epilogue, channel + kLanes, ByteWords::kRows}}};
+  const float* multipliers = kLinear ? nullptr : &epilogue.first_multiplier[channel];
+  const float* offsets = kLinear ? nullptr : &epilogue.first_offset[channel];
   uint32_t* line = job.sums;
   for (int64_t row = 0; row < job.rows; row += ByteWords::kRows, line += kSlice) {
     Ints sums[ByteWords::kRows][kVectors];
     sum_tile<IntegerSums<dot_bytes>>(job, row, prefetch, sums);
 #pragma GCC unroll 2
     for (int vector = 0; vector < kVectors; ++vector) {
+      Interleaved<Ints> column{{sums[0][vector], sums[1][vector], sums[2][vector], sums[3][vector]}};
+      if constexpr (!kLinear) {
+        const auto scaled = [&](Ints sum) {
+          return to_floats(sum) * load(multipliers + vector * kLanes) + load(offsets + vector * kLanes);
+        };
+        column = for_parts([](Floats value) { return hn::BitCast(kInts, value); },
+                           kit::Activator<kActivation, InterleavedMath>()(for_parts(scaled, column)));
+      }
       const auto lane = [&](int within) {
-        return ByteWords::lane(channels[vector], channels[vector].value<LS_U8>(sums[within][vector], nullptr));
+        return ByteWords::lane(channels[vector], channels[vector].template value<LS_U8>(column.parts[within], nullptr));
       };
       store(hn::BitCast(kWords, makers[vector]({lane(0), lane(1), lane(2), lane(3)})), line + vector * kLanes);
     }
@@ -199,9 +214,11 @@ ExpandFunction expanding_loop([[maybe_unused]] const Convolution& convolution, [
                               [[maybe_unused]] DepthwiseForm reader) {
 #if HWY_TARGET == HWY_AVX3
   const bool bytes = arithmetic == Arithmetic::Bytes || arithmetic == Arithmetic::SmallBytes;
-  if (bytes && reader.arithmetic == Arithmetic::Bytes && convolution.output.format.element == LS_U8 &&
-      Epilogue::is_linear(convolution)) {
-    return expand_to_byte_words;
+  if (bytes && reader.arithmetic == Arithmetic::Bytes && convolution.output.format.element == LS_U8) {
+    const ls_activation_kind activation = convolution.epilogue.activation.kind;
+    if (Epilogue::is_linear(convolution)) return expand_to_byte_words<LS_IDENTITY>;
+    if (activation == LS_HARD_SWISH) return expand_to_byte_words<LS_HARD_SWISH>;
+    if (activation == LS_COARSE_SILU) return expand_to_byte_words<LS_COARSE_SILU>;
   }
 #endif
   return nullptr;

@@ -23,7 +23,7 @@ KeepFunction keeping_loop(const Convolution& convolution, bool integer_sums, Dep
 
 /// Multiplies and keeps in registers. It takes a whole slice of whole words, and writes them to the job's `sums`.
 using ExpandFunction = void (*)(const TileJob& job, const Epilogue& epilogue, int64_t channel);
-/// Null for all but the commonest case.
+/// Null for all but the commonest cases.
 ExpandFunction expanding_loop(const Convolution& convolution, Arithmetic arithmetic, DepthwiseForm reader);
 
 }  // namespace layerscope::cpu

@@ -57,8 +57,13 @@ inline constexpr std::array<Table, kDegree + 1> kSiluTail = [] {
 /// Within 4e-4 at degree 2, and 6e-6 at degree 4.
 template <int kDegree, typename M>
 LS_INLINE typename M::Value tabulated_silu(typename M::Value x) {
-  const auto size = M::min(M::constant(14.99F), M::abs(x));
-  const auto piece = M::table_index(size + M::constant(1));
+  auto size = M::constant(14.99F);
+  if constexpr (requires { M::abs_up_to(size, x); }) {
+    size = M::abs_up_to(size, x);
+  } else {
+    size = M::min(size, M::abs(x));
+  }
+  auto piece = M::table_index(size + M::constant(1));
   auto tail = M::look_up(detail::kSiluTail<kDegree>[kDegree], piece);
 #pragma GCC unroll 4
   for (int power = kDegree - 1; power >= 0; --power) {
