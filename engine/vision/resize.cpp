@@ -16,6 +16,8 @@ namespace {
 constexpr int kHalfBits = kTapFractionBits / 2;
 constexpr int kVectorSamples = cv::v_int16x8::nlanes;
 constexpr int kRowPadding = 2 * kVectorSamples;
+/// The three channels of four rows fill three vectors of sums.
+constexpr int kRowsAtOnce = 4;
 
 /// The halves of two neighbouring weights, repeated across a vector.
 struct WeightPair {
@@ -24,11 +26,11 @@ struct WeightPair {
 };
 
 struct PairedTaps {
-  int first = 0;  ///< counted from AxisFilter::first
+  int first = 0;  ///< even, counted from AxisFilter::first
   std::vector<WeightPair> pairs;
 };
 
-/// An odd number of taps is padded with a zero weight, so one pixel past the `used` ones may be read.
+/// Taps are padded to whole pairs with zero weights, so one pixel past the `used` ones may be read.
 struct AxisFilter {
   int first = 0;
   int used = 0;
@@ -44,11 +46,13 @@ AxisFilter pair_up(const std::vector<Taps>& all_taps) {
   AxisFilter filter{.first = all_taps.front().first};
   filter.used = all_taps.back().first + static_cast<int>(all_taps.back().weights.size()) - filter.first;
   for (const Taps& taps : all_taps) {
-    PairedTaps& paired = filter.pixels.emplace_back(PairedTaps{taps.first - filter.first});
-    paired.pairs.reserve(taps.weights.size() / 2 + 1);
-    for (size_t tap = 0; tap < taps.weights.size(); tap += 2) {
-      const int32_t even = taps.weights[tap];
-      const int32_t odd = tap + 1 < taps.weights.size() ? taps.weights[tap + 1] : 0;
+    const int skipped = (taps.first - filter.first) % 2;
+    const int count = static_cast<int>(taps.weights.size());
+    PairedTaps& paired = filter.pixels.emplace_back(PairedTaps{taps.first - filter.first - skipped});
+    paired.pairs.reserve(count / 2 + 1);
+    for (int tap = -skipped; tap < count; tap += 2) {
+      const int32_t even = tap >= 0 ? taps.weights[tap] : 0;
+      const int32_t odd = tap + 1 < count ? taps.weights[tap + 1] : 0;
       paired.pairs.push_back(
           {repeated(even >> kHalfBits, odd >> kHalfBits), repeated(even & kLowMask, odd & kLowMask)});
     }
@@ -84,10 +88,10 @@ void store_samples(uint8_t* target, const FilterSums& first, const FilterSums& s
   cv::v_pack_u_store(target, cv::v_pack(first.rounded(), second.rounded()));
 }
 
-/// Rows with room for whole vectors at their ends, and one spare row.
+/// Rows with room for whole vectors at their ends, and spare rows for a last group.
 class PaddedRows {
  public:
-  PaddedRows(int width, int height) : stride_(Frame::kChannels * width + kRowPadding), bytes_(stride_ * (height + 1)) {}
+  PaddedRows(int width, int height) : stride_(Frame::kChannels * width + kRowPadding), bytes_(stride_ * (height + kRowsAtOnce)) {}
 
   uint8_t* row(int y) { return bytes_.data() + y * stride_; }
   const uint8_t* row(int y) const { return bytes_.data() + y * stride_; }
@@ -97,35 +101,65 @@ class PaddedRows {
   std::vector<uint8_t> bytes_;
 };
 
-/// Filters two rows at once, which halves the loading of weights. A pixel's three channels are three lanes.
-void filter_row_pair(const uint8_t* upper, const uint8_t* lower, const AxisFilter& filter, uint8_t* upper_target,
-                     uint8_t* lower_target) {
-  for (const PairedTaps& taps : filter.pixels) {
-    FilterSums upper_sums;
-    FilterSums lower_sums;
-    size_t at = size_t{Frame::kChannels} * taps.first;
-    for (const WeightPair& weights : taps.pairs) {
-      upper_sums.add(alternate(upper + at, upper + at + Frame::kChannels)[0], weights);
-      lower_sums.add(alternate(lower + at, lower + at + Frame::kChannels)[0], weights);
-      at += 2 * Frame::kChannels;
+/// For each pair of pixels, the samples of kRowsAtOnce rows, so that filtering them takes no shuffle.
+class PairedRows {
+ public:
+  explicit PairedRows(int width) : pairs_((width + 1) / 2), samples_((pairs_ + 1) * kPairSamples) {}
+
+  void fill(const PaddedRows& rows) {
+    const std::array<const uint8_t*, kRowsAtOnce> from{rows.row(0), rows.row(1), rows.row(2), rows.row(3)};
+    int16_t* to = samples_.data();
+    for (size_t at = 0, end = pairs_ * kPairBytes; at < end; at += kPairBytes) {
+      // Each store has a fourth lane, which the next one overwrites.
+#pragma GCC unroll 4
+      for (int row = 0; row < kRowsAtOnce; ++row, to += kPairBytes) {
+        cv::v_store(to, alternate(from[row] + at, from[row] + at + Frame::kChannels)[0]);
+      }
     }
-    std::array<uint8_t, kVectorSamples> both{};
-    store_samples(both.data(), upper_sums, lower_sums);
-    std::memcpy(upper_target, both.data(), 4);
-    std::memcpy(lower_target, both.data() + 4, 4);
-    upper_target += Frame::kChannels;
-    lower_target += Frame::kChannels;
   }
-}
+
+  void filter(const AxisFilter& columns, PaddedRows& target, int first_row) const {
+    const std::array<uint8_t*, kRowsAtOnce> to{target.row(first_row), target.row(first_row + 1),
+                                               target.row(first_row + 2), target.row(first_row + 3)};
+    size_t at = 0;
+    for (const PairedTaps& taps : columns.pixels) {
+      FilterSums front;
+      FilterSums middle;
+      FilterSums back;
+      const int16_t* samples = &samples_[taps.first / 2 * kPairSamples];
+      for (const WeightPair& weights : taps.pairs) {
+        front.add(cv::v_load(samples), weights);
+        middle.add(cv::v_load(samples + kVectorSamples), weights);
+        back.add(cv::v_load(samples + 2 * kVectorSamples), weights);
+        samples += kPairSamples;
+      }
+      std::array<uint8_t, 2 * kVectorSamples> pixels{};
+      cv::v_store(pixels.data(),
+                  cv::v_pack_u(cv::v_pack(front.rounded(), middle.rounded()), cv::v_pack(back.rounded(), back.rounded())));
+#pragma GCC unroll 4
+      for (int row = 0; row < kRowsAtOnce; ++row) std::memcpy(to[row] + at, &pixels[row * Frame::kChannels], 4);
+      at += Frame::kChannels;
+    }
+  }
+
+ private:
+  static constexpr size_t kPairBytes = 2 * Frame::kChannels;
+  static constexpr size_t kPairSamples = kPairBytes * kRowsAtOnce;
+
+  size_t pairs_;
+  std::vector<int16_t> samples_;
+};
 
 PaddedRows filter_horizontally(const Frame& frame, const AxisFilter& columns, const AxisFilter& rows) {
-  PaddedRows source(columns.used, 2);
+  PaddedRows source(columns.used, kRowsAtOnce);
+  PairedRows paired(columns.used);
   PaddedRows result(static_cast<int>(columns.pixels.size()), rows.used);
-  for (int y = 0; y < rows.used; y += 2) {
-    for (int row = 0; row < std::min(2, rows.used - y); ++row) {
+  for (int y = 0; y < rows.used; y += kRowsAtOnce) {
+    for (int row = 0; row < std::min(kRowsAtOnce, rows.used - y); ++row) {
       std::copy_n(frame.pixel(columns.first, rows.first + y + row), Frame::kChannels * columns.used, source.row(row));
     }
-    filter_row_pair(source.row(0), source.row(1), columns, result.row(y), result.row(y + 1));
+    paired.fill(source);
+    paired.filter(columns, result, y);
   }
   return result;
 }
