@@ -91,7 +91,8 @@ void store_samples(uint8_t* target, const FilterSums& first, const FilterSums& s
 /// Rows with room for whole vectors at their ends, and spare rows for a last group.
 class PaddedRows {
  public:
-  PaddedRows(int width, int height) : stride_(Frame::kChannels * width + kRowPadding), bytes_(stride_ * (height + kRowsAtOnce)) {}
+  PaddedRows(int width, int height)
+      : stride_(Frame::kChannels * width + kRowPadding), bytes_(stride_ * (height + kRowsAtOnce)) {}
 
   uint8_t* row(int y) { return bytes_.data() + y * stride_; }
   const uint8_t* row(int y) const { return bytes_.data() + y * stride_; }
@@ -134,8 +135,8 @@ class PairedRows {
         samples += kPairSamples;
       }
       std::array<uint8_t, 2 * kVectorSamples> pixels{};
-      cv::v_store(pixels.data(),
-                  cv::v_pack_u(cv::v_pack(front.rounded(), middle.rounded()), cv::v_pack(back.rounded(), back.rounded())));
+      cv::v_store(pixels.data(), cv::v_pack_u(cv::v_pack(front.rounded(), middle.rounded()),
+                                              cv::v_pack(back.rounded(), back.rounded())));
 #pragma GCC unroll 4
       for (int row = 0; row < kRowsAtOnce; ++row) std::memcpy(to[row] + at, &pixels[row * Frame::kChannels], 4);
       at += Frame::kChannels;

@@ -1,6 +1,6 @@
 # The programs behind `./run check benchmark`.
 add_executable(benchmark_worker layerscope_worker.cpp)
-target_link_libraries(benchmark_worker PRIVATE layerscope_execute layerscope_load layerscope_recipe_file)
+target_link_libraries(benchmark_worker PRIVATE layerscope_arrays layerscope_execute layerscope_load layerscope_recipe_file)
 add_dependencies(benchmark_worker layerscope_plugins)
 
 # That behind `./run check layers`.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.benchmarks.networks import STACK, Network
+from tests.benchmarks.networks import STACK, Network, input_file
 from tests.benchmarks.peer_files import converted_for_ncnn, quantised_for_onnx_runtime, quantised_for_openvino
 from tests.support.python.command_line import BUILD, layerscope
 from tests.support.python.hub_models import cached
@@ -40,11 +40,13 @@ class Engines:
         return not self.isa and any(flag in flags for flag in ("avx512_bf16", "amx_bf16", "bf16"))
 
     def command(self, network: Network, entrant: Entrant, threads: int) -> list[object]:
+        data = input_file(network, self.cache)
         if entrant.engine == OURS:
             recipe = self._recipe(network, entrant.precision)
-            return [BUILD / "bin" / "benchmark_worker", network.model(self.cache), recipe, threads, self.isa]
+            return [BUILD / "bin" / "benchmark_worker", network.model(self.cache), recipe, threads, self.isa, data]
         worker = [sys.executable, "-P", "-m", "tests.benchmarks.peer_worker", entrant.engine]
-        return [*worker, self._peer_file(network, entrant), entrant.precision, threads, self.isa, *network.input_shape]
+        settings = [entrant.precision, threads, self.isa, *network.input_shape, "--input", data]
+        return [*worker, self._peer_file(network, entrant), *settings]
 
     def _peer_file(self, network: Network, entrant: Entrant) -> Path:
         model = network.onnx(self.cache)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tests.support.python.hub_models import cached, export_module, exported
 
 PICTURE = (1, 3, 224, 224)
+PHOTOGRAPH = Path(__file__).parents[2] / "resources" / "samples" / "photos" / "1-coffee.jpg"
 STACK_CHANNELS = 256
 STACK_LAYERS = 8
 
@@ -49,6 +52,22 @@ class SeededNetwork:
 
 
 Network = HubNetwork | SeededNetwork
+
+
+def input_file(network: Network, cache: Path) -> Path:
+    """A photograph where the network takes one, since kernels that leave out zeros take longer on some inputs."""
+
+    def write(path: Path) -> None:
+        from PIL import Image, ImageOps
+
+        if network.input_shape != PICTURE:
+            np.save(path, np.random.default_rng(0).standard_normal(network.input_shape, np.float32))
+            return
+        levels = np.asarray(ImageOps.fit(Image.open(PHOTOGRAPH), PICTURE[2:])) / 255
+        normalised = (levels - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+        np.save(path, np.ascontiguousarray(normalised.transpose(2, 0, 1)[None], np.float32))
+
+    return cached(cache / network.name / "input.npy", write)
 
 
 def _from_torchvision(name: str) -> Any:

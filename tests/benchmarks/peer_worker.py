@@ -104,10 +104,11 @@ def main() -> None:
     parser.add_argument("threads", type=int)
     parser.add_argument("isa", choices=["", "avx2"])
     parser.add_argument("shape", type=int, nargs="+")
+    parser.add_argument("--input", type=Path, help="an array of that shape, in place of noise")
     arguments = parser.parse_args()
     if arguments.isa:
         hold_to_avx2()
-    data = noise(arguments.shape)
+    data = np.load(arguments.input) if arguments.input else noise(arguments.shape)
     interpreter_bytes = memory_bytes("self", "VmRSS")
     infer = PEERS[arguments.peer](arguments.model, arguments.precision, arguments.threads, data)
     infer()

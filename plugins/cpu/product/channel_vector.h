@@ -29,7 +29,8 @@ struct ChannelVector {
   template <ls_element kElement>
   HWY_INLINE Floats value(Ints bits, const uint8_t* residual) const {
     // Float sums have a multiplier of 1 or an offset of 0, so fusing the two changes no bit.
-    const Floats result = kIntegerSums ? to_floats(bits) * multiplier + offset : hn::MulAdd(hn::BitCast(kFloats, bits), multiplier, offset);
+    const Floats result = kIntegerSums ? to_floats(bits) * multiplier + offset
+                                       : hn::MulAdd(hn::BitCast(kFloats, bits), multiplier, offset);
     if constexpr (!kResidual) {
       return result;
     } else if constexpr (kElement == LS_BIT) {

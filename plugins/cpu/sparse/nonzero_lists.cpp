@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 
-
 namespace layerscope::cpu {
 namespace {
 
@@ -110,7 +109,8 @@ HWY_FLATTEN void list_groups(const ListJob& shared_job) {
       for (int row = 0; row < kRows; ++row) inputs[row] = input_of(row);
       for (int64_t done = 0; done < piece.count; done += Compressor::kLength) {
 #pragma GCC unroll 4
-        for (int row = 0; kFetchesAhead && row < kRows; ++row) __builtin_prefetch(input_of(kListedRowsAhead + row) + done);
+        for (int row = 0; kFetchesAhead && row < kRows; ++row)
+          __builtin_prefetch(input_of(kListedRowsAhead + row) + done);
         decltype(Compressor::chunk(inputs[0])) chunks[kRows];
         auto any = chunks[0] = Compressor::chunk(inputs[0] + done);
 #pragma GCC unroll 4

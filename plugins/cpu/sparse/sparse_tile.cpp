@@ -120,7 +120,8 @@ HWY_FLATTEN void multiply_panel(const SparseJob& shared_job) {
 
 /// Adds some steps from `entry` on to the whole strip, and fetches the rows of those from `later` on.
 template <typename Sums, int kPerWord, int... kSteps>
-HWY_INLINE void add_to_strip(const StripJob& job, int64_t entry, int64_t later, std::integer_sequence<int, kSteps...> /*steps*/) {
+HWY_INLINE void add_to_strip(const StripJob& job, int64_t entry, int64_t later,
+                             std::integer_sequence<int, kSteps...> /*steps*/) {
   using Step = ListedStep<kPerWord, 1>;
   constexpr int64_t kTileBytes = kSparseWidth * 4 / kPerWord;
   constexpr int64_t kTileLines = kPerWord * divide_up(kTileBytes, LS_ALIGNMENT);
@@ -131,7 +132,8 @@ HWY_INLINE void add_to_strip(const StripJob& job, int64_t entry, int64_t later, 
   for (int64_t offset = 0; offset < row_bytes; offset += kTileBytes, stored += kSparseWidth) {
 #pragma GCC unroll 4
     for (int64_t line = 0; line < kTileLines; ++line) {
-      (__builtin_prefetch(later_steps[kSteps].rows[line % kPerWord] + offset + line / kPerWord * LS_ALIGNMENT, 0, 2), ...);
+      (__builtin_prefetch(later_steps[kSteps].rows[line % kPerWord] + offset + line / kPerWord * LS_ALIGNMENT, 0, 2),
+       ...);
     }
     typename Sums::Sum sums[1][kSparseVectors];
     load_sums(stored, 0, sums);
@@ -151,7 +153,8 @@ HWY_FLATTEN void multiply_strip(const StripJob& shared_job) {
     add_to_strip<Sums, kPerWord>(job, entry, std::min(entry + kRowsAtOnce, end - kRowsAtOnce),
                                  std::make_integer_sequence<int, kRowsAtOnce / kPerWord>());
   }
-  for (; entry < end; entry += kPerWord) add_to_strip<Sums, kPerWord>(job, entry, entry, std::integer_sequence<int, 0>());
+  for (; entry < end; entry += kPerWord)
+    add_to_strip<Sums, kPerWord>(job, entry, entry, std::integer_sequence<int, 0>());
 }
 
 template <typename Sums, int kPerWord>
