@@ -107,8 +107,8 @@ class PairedRows {
  public:
   explicit PairedRows(int width) : pairs_((width + 1) / 2), samples_((pairs_ + 1) * kPairSamples) {}
 
-  void fill(const PaddedRows& rows) {
-    const std::array<const uint8_t*, kRowsAtOnce> from{rows.row(0), rows.row(1), rows.row(2), rows.row(3)};
+  /// Reads up to kRowPadding bytes past each row.
+  void fill(const std::array<const uint8_t*, kRowsAtOnce> from) {
     int16_t* to = samples_.data();
     for (size_t at = 0, end = pairs_ * kPairBytes; at < end; at += kPairBytes) {
       // Each store has a fourth lane, which the next one overwrites.
@@ -128,6 +128,7 @@ class PairedRows {
       FilterSums middle;
       FilterSums back;
       const int16_t* samples = &samples_[taps.first / 2 * kPairSamples];
+#pragma GCC unroll 2
       for (const WeightPair& weights : taps.pairs) {
         front.add(cv::v_load(samples), weights);
         middle.add(cv::v_load(samples + kVectorSamples), weights);
@@ -152,12 +153,17 @@ class PairedRows {
 };
 
 PaddedRows filter_horizontally(const Frame& frame, const AxisFilter& columns, const AxisFilter& rows) {
-  PaddedRows source(columns.used, kRowsAtOnce);
+  const int64_t row_bytes = int64_t{Frame::kChannels} * columns.used;
+  PaddedRows copies(columns.used, kRowsAtOnce);
   PairedRows paired(columns.used);
   PaddedRows result(static_cast<int>(columns.pixels.size()), rows.used);
   for (int y = 0; y < rows.used; y += kRowsAtOnce) {
-    for (int row = 0; row < std::min(kRowsAtOnce, rows.used - y); ++row) {
-      std::copy_n(frame.pixel(columns.first, rows.first + y + row), Frame::kChannels * columns.used, source.row(row));
+    std::array<const uint8_t*, kRowsAtOnce> source{};
+    for (int row = 0; row < kRowsAtOnce; ++row) {
+      source[row] = frame.pixel(columns.first, rows.first + std::min(y + row, rows.used - 1));
+      if (frame.rgb.data() + frame.rgb.size() - source[row] >= row_bytes + kRowPadding) continue;
+      std::copy_n(source[row], row_bytes, copies.row(row));
+      source[row] = copies.row(row);
     }
     paired.fill(source);
     paired.filter(columns, result, y);
