@@ -1,7 +1,5 @@
 #include "engine/vision/image_file.h"
 
-#include <algorithm>
-#include <array>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -12,9 +10,6 @@
 
 namespace layerscope {
 namespace {
-
-constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
-constexpr uintmax_t kMaxImageBytes = uintmax_t{1} << 30;
 
 cv::Mat to_8_bits(const cv::Mat& picture) {
   const int depth = picture.depth();
@@ -50,21 +45,14 @@ cv::Mat decode_pixels(std::string& bytes, const ImageStructure& structure) {
 }  // namespace
 
 Frame read_image(const std::filesystem::path& path) {
-  std::string bytes = read_file(path, kMaxImageBytes);
-  if (bytes.empty()) refuse("The image ", path.string(), " is empty");
-  const ImageStructure structure = structure_of(bytes);
-  if (structure.truncated) refuse("The image ", path.string(), " is truncated: it ends after ", bytes.size(), " bytes");
-  if (structure.pixels > kMaxImagePixels) {
-    refuse("The image ", path.string(), " has ", structure.pixels, " pixels, past the limit of ", kMaxImagePixels);
-  }
-
+  EncodedImage image = read_encoded_image(path);
   try {
-    const cv::Mat picture = decode_pixels(bytes, structure);
+    const cv::Mat picture = decode_pixels(image.bytes, image.structure);
     if (!picture.empty()) return to_frame(picture);
   } catch (const cv::Exception& error) {
     refuse("Cannot decode the image ", path.string(), ": ", error.err);
   }
-  if (cv::haveImageReader(path.string())) refuse("The image ", path.string(), " is damaged or truncated");
+  if (has_image_signature(path)) refuse("The image ", path.string(), " is damaged or truncated");
   refuse(path.string(), " is not an image in a supported format (JPEG, PNG, BMP, TIFF, WebP, JPEG 2000, PNM)");
 }
 
@@ -79,10 +67,6 @@ void write_image(const std::filesystem::path& path, const Frame& frame) {
   write_file(path, std::string(bytes.begin(), bytes.end()));
 }
 
-bool is_image_file(const std::filesystem::path& path) {
-  static constexpr std::array kEndings{".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif",
-                                       ".tiff", ".webp", ".jp2", ".ppm",  ".pgm", ".pbm", ".pnm"};
-  return std::ranges::find(kEndings, cv::toLowerCase(path.extension().string())) != kEndings.end();
-}
+bool has_image_signature(const std::filesystem::path& path) { return cv::haveImageReader(path.string()); }
 
 }  // namespace layerscope

@@ -17,6 +17,9 @@ void write_image(const std::filesystem::path& path, const Frame& frame);
 /// By the ending, in any letter case.
 bool is_image_file(const std::filesystem::path& path);
 
+/// By the first bytes.
+bool has_image_signature(const std::filesystem::path& path);
+
 /// The pictures in a folder and below it, sorted, without hidden ones. Refuses a folder that cannot be read.
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& folder);
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <locale>
 #include <set>
 
 #include "engine/graph/error.h"
@@ -40,6 +42,14 @@ void collect_images(const std::filesystem::path& folder, std::set<std::filesyste
 }
 
 }  // namespace
+
+bool is_image_file(const std::filesystem::path& path) {
+  static constexpr std::array kEndings{".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif",
+                                       ".tiff", ".webp", ".jp2", ".ppm",  ".pgm", ".pbm", ".pnm"};
+  std::string ending = path.extension().string();
+  for (char& letter : ending) letter = std::tolower(letter, std::locale::classic());
+  return std::ranges::find(kEndings, ending) != kEndings.end();
+}
 
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> entered;

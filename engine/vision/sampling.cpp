@@ -5,7 +5,7 @@
 #include "engine/vision/image_file.h"
 #include "engine/vision/internal/location.h"
 #include "engine/vision/internal/samples.h"
-#include "engine/vision/internal/video_reader.h"
+#include "engine/vision/internal/video_sampling.h"
 
 namespace layerscope {
 namespace {
@@ -37,26 +37,10 @@ std::string sample_folder(const std::string& folder, int limit, const FrameVisit
                      unreadable > 0 ? concatenate(" (", unreadable, " unreadable left out)") : "");
 }
 
-std::string sample_video(const std::string& location, int limit, const FrameVisitor& visit, const Progress& progress) {
-  constexpr int64_t kStepWithoutLength = 3;
-  VideoReader video(location);
-  const int64_t length = video.frame_count() > 0 ? video.frame_count() : limit * kStepWithoutLength;
-  const int64_t count = std::min<int64_t>(limit, length);
-  int64_t visited = 0;
-  for (; visited < count; ++visited) {
-    progress(kSamplingActivity, visited, count);
-    video.skip_to(visited * length / count);
-    const std::optional<Frame> frame = video.next();
-    if (!frame) break;
-    visit(*frame);
-  }
-  return concatenate(counted(visited, "frame"), " of ", video.info().name);
-}
-
 /// Steps of unrelated irrational sizes cover the views evenly, and alike on every machine.
 std::string sample_bundled(const std::string& location, int limit, const FrameVisitor& visit,
                            const Progress& progress) {
-  const SampleSet samples(location);
+  const BundledSamples samples(location);
   for (int index = 0; index < limit; ++index) {
     progress(kSamplingActivity, index, limit);
     const auto spread = [&](double prime) { return std::fmod(index * std::sqrt(prime), 1.0); };

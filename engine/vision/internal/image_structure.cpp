@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/graph/error.h"
+#include "engine/platform/files.h"
+
 namespace layerscope {
 namespace {
 
@@ -57,6 +60,19 @@ ImageStructure structure_of(std::string_view bytes) {
   if (bytes.starts_with(kJpegSignature)) return jpeg_structure(bytes);
   if (bytes.starts_with(kPngSignature)) return png_structure(bytes);
   return {};
+}
+
+EncodedImage read_encoded_image(const std::filesystem::path& path) {
+  constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
+  constexpr uintmax_t kMaxImageBytes = uintmax_t{1} << 30;
+  std::string bytes = read_file(path, kMaxImageBytes);
+  if (bytes.empty()) refuse("The image ", path.string(), " is empty");
+  const ImageStructure structure = structure_of(bytes);
+  if (structure.truncated) refuse("The image ", path.string(), " is truncated: it ends after ", bytes.size(), " bytes");
+  if (structure.pixels > kMaxImagePixels) {
+    refuse("The image ", path.string(), " has ", structure.pixels, " pixels, past the limit of ", kMaxImagePixels);
+  }
+  return {std::move(bytes), structure};
 }
 
 }  // namespace layerscope

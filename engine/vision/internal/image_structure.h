@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace layerscope {
@@ -16,5 +18,13 @@ struct ImageStructure {
 };
 
 ImageStructure structure_of(std::string_view bytes);
+
+struct EncodedImage {
+  std::string bytes;
+  ImageStructure structure;
+};
+
+/// Refuses a file that is missing, empty, truncated or too large to decode.
+EncodedImage read_encoded_image(const std::filesystem::path& path);
 
 }  // namespace layerscope

@@ -1,7 +1,5 @@
 #include "engine/vision/internal/location.h"
 
-#include <opencv2/imgcodecs.hpp>
-
 #include "engine/graph/error.h"
 #include "engine/platform/system.h"
 #include "engine/vision/image_file.h"
@@ -28,7 +26,7 @@ SourceKind kind_of_location(const std::string& location) {
   if (std::filesystem::is_directory(location)) return SourceKind::Folder;
   if (std::filesystem::is_character_file(location)) return SourceKind::Camera;
   if (!std::filesystem::is_regular_file(location)) refuse("Cannot open ", location, ": it is not a file or a folder");
-  return is_image_file(location) || cv::haveImageReader(location) ? SourceKind::Image : SourceKind::Video;
+  return is_image_file(location) || has_image_signature(location) ? SourceKind::Image : SourceKind::Video;
 }
 
 std::vector<std::filesystem::path> require_images(const std::filesystem::path& folder) {

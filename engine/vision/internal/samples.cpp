@@ -34,13 +34,13 @@ class SampleSource final : public Source {
   }
 
  private:
-  SampleSet samples_;
+  BundledSamples samples_;
   int64_t frame_ = 0;
 };
 
 }  // namespace
 
-SampleSet::SampleSet(const std::string& location) {
+BundledSamples::BundledSamples(const std::string& location) {
   const bool digits = location == kSampleDigits;
   name_ = digits ? "bundled digits" : "bundled photographs";
   smallest_share_ = digits ? 0.75 : 0.35;
@@ -49,7 +49,7 @@ SampleSet::SampleSet(const std::string& location) {
   }
 }
 
-Frame SampleSet::view(int64_t index, const SampleView& view) const {
+Frame BundledSamples::view(int64_t index, const SampleView& view) const {
   const Frame& picture = pictures_[index % size()];
   const double share = std::lerp(1.0, smallest_share_, view.zoom);
   const auto axis = [&](int size, double position) {

@@ -15,9 +15,9 @@ struct SampleView {
 };
 
 /// The bundled photographs or digits.
-class SampleSet {
+class BundledSamples {
  public:
-  explicit SampleSet(const std::string& location);
+  explicit BundledSamples(const std::string& location);
 
   /// "bundled photographs".
   const std::string& name() const { return name_; }
