@@ -25,6 +25,13 @@ struct SimulationOptions {
   std::string save_target;
 };
 
+struct PluginCheck {
+  std::optional<std::string> file;
+  std::string kind;
+  int seed = 0;
+  int cases = 0;
+};
+
 /// What was typed. Each command reads its own part.
 struct Call {
   std::vector<std::string> words;  ///< all of it
@@ -45,6 +52,7 @@ struct Call {
   std::vector<Limit> limits;
   std::string target = "core-array";
   SimulationOptions simulation;
+  PluginCheck plugin_check;
 };
 
 /// Printed only once the command has succeeded, so that a refusal stands alone.
@@ -52,6 +60,7 @@ struct Output {
   std::string text;                ///< a table, or one JSON object
   std::vector<std::string> notes;  ///< for standard error
   std::vector<std::string> missed_limits;
+  std::vector<std::string> failures;  ///< of a check, whose table is printed all the same
 };
 
 Output classify_command(const Call& call, const Progress& progress);

@@ -34,7 +34,7 @@ class Grammar {
     add_simulate();
     add_export();
     for (CLI::App* command : app_.get_subcommands({})) add_model_options(*command, call_.model);
-    add_plain_command("plugins", "Lists the plugins that loaded, and why any did not", plugins_command);
+    add_plugins();
   }
 
   /// Returns the exit status.
@@ -54,6 +54,8 @@ class Grammar {
     for (const std::string& note : output.notes) print_message("note: " + note);
     if (!(std::cout << output.text << std::flush)) refuse("Cannot write to standard output");
     for (const std::string& miss : output.missed_limits) print_message(miss);
+    for (const std::string& failure : output.failures) print_message(failure);
+    if (!output.failures.empty()) return kRefused;
     return output.missed_limits.empty() ? 0 : kMissedLimit;
   }
 
@@ -182,6 +184,26 @@ class Grammar {
     command->add_option("--out", call_.out, "Ends in .onnx")->type_name("FILE")->required();
     command->add_flag_callback(
         "--qonnx", [this] { call_.dialect = OnnxDialect::Qonnx; }, "Writes QONNX even where standard ONNX would do");
+  }
+
+  void add_plugins() {
+    CLI::App* command = add_plain_command("plugins", "Lists the plugins that loaded and why any did not, or checks one",
+                                          plugins_command);
+    add_plugin_file_option(*command);
+    PluginCheck& options = call_.plugin_check;
+    CLI::Option* check =
+        command->add_option("--check", options.file, "Runs the conformance suite on a plugin")->type_name("FILE");
+    command->add_option("--kind", options.kind, "Only this kind of case, or this new operation")
+        ->type_name("NAME")
+        ->needs(check);
+    command->add_option("--seed", options.seed, "The first case of each kind; default: 0")
+        ->type_name("N")
+        ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""))
+        ->needs(check);
+    command->add_option("--cases", options.cases, "Cases of each kind; default: 12 to 800, by kind")
+        ->type_name("N")
+        ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+        ->needs(check);
   }
 
   void add_profile_options(CLI::App& command) {

@@ -33,6 +33,8 @@ function(layerscope_tests name)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM suite)
     add_test(NAME ${name}/${suite} COMMAND test_${name} ${suite})
-    set_tests_properties(${name}/${suite} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen" TIMEOUT 600)
+    # The developer's own plugins stay out of it.
+    set_tests_properties(${name}/${suite} PROPERTIES
+      ENVIRONMENT "QT_QPA_PLATFORM=offscreen;XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}" TIMEOUT 600)
   endforeach()
 endfunction()

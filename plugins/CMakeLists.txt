@@ -1,6 +1,14 @@
 add_library(layerscope_plugin_interface INTERFACE)
 target_include_directories(layerscope_plugin_interface INTERFACE include)
 
+# What the installed package gives a plugin's author.
+add_library(layerscope_plugin_kit INTERFACE)
+add_library(Layerscope::plugin ALIAS layerscope_plugin_kit)
+set_target_properties(layerscope_plugin_kit PROPERTIES EXPORT_NAME plugin)
+target_include_directories(layerscope_plugin_kit INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(layerscope_plugin_kit INTERFACE cxx_std_20)
+target_compile_options(layerscope_plugin_kit INTERFACE -ffp-contract=off -fvisibility=hidden)
+
 add_custom_target(layerscope_plugins)
 
 # A loadable module of every source below the current folder. It sees the plugin headers and nothing of the engine.
@@ -19,6 +27,7 @@ function(layerscope_plugin name)
     target_link_options(${name} PRIVATE -Wl,-Bsymbolic -Wl,--no-undefined)
   endif()
   add_dependencies(layerscope_plugins ${name})
+  install(TARGETS ${name} LIBRARY DESTINATION lib/layerscope COMPONENT library)
 endfunction()
 
 if(LAYERSCOPE_MINIMAL)

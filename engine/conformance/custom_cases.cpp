@@ -78,7 +78,8 @@ void generate_custom(Generator& generator, const Plugin& plugin, const ls_defini
     floats.add_tensor(shape, {LS_F32}, problem.values(inputs.back()));
   }
   for (const Shape& shape : shapes.outputs) outputs.push_back(floats.add_tensor(shape));
-  floats.add_layer(custom_layer(floats, definition), inputs, outputs);
+  const ls_custom lasting{definition.name, definition.attribute_count, definition.attributes};
+  floats.add_layer({.operation = LS_CUSTOM, .as = {.custom = lasting}}, inputs, outputs);
 
   const Outcome expected = run_layers(plugin, floats);
   for (const int32_t output : outputs) {

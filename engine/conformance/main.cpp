@@ -25,7 +25,7 @@ Plugin named_plugin(const std::string& name) {
     labels += ' ' + plugin.label();
   }
   if (!std::filesystem::exists(name)) refuse(name, " is no file, and none of", labels);
-  return Plugin(std::filesystem::absolute(name));
+  return load_plugin_file(name);
 }
 
 bool check(const std::vector<std::string>& words) {

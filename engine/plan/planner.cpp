@@ -25,6 +25,9 @@ struct Planner::State {
   KernelCache kernels;
   /// The caches hold nothing alive; these do.
   std::map<PlanPurpose, std::shared_ptr<const Plan>> latest;
+
+  std::shared_ptr<const Plan> make_plan(const Recipe& recipe, const EdgeFormats& assigned, PlanPurpose purpose,
+                                        std::chrono::steady_clock::time_point start);
 };
 
 Planner::Planner(std::shared_ptr<const Model> model, const EngineOptions& options) {
@@ -41,34 +44,45 @@ Planner::~Planner() = default;
 
 std::shared_ptr<const Plan> Planner::plan(const Recipe& recipe, PlanPurpose purpose) {
   const auto start = std::chrono::steady_clock::now();
-  const Graph& graph = state_->model->graph;
-  ResolvedPins pins = state_->pins.resolve(graph, recipe);
-  SelectionOptions selection{state_->plugins, state_->threads, purpose == PlanPurpose::Speed, std::move(pins.sources)};
+  return state_->make_plan(recipe, assign_formats(state_->model->graph, recipe, state_->formats), purpose, start);
+}
+
+std::shared_ptr<const Plan> Planner::plan_with_formats(const Recipe& recipe, const EdgeFormats& formats,
+                                                       PlanPurpose purpose) {
+  return state_->make_plan(recipe, formats, purpose, std::chrono::steady_clock::now());
+}
+
+std::shared_ptr<const Plan> Planner::State::make_plan(const Recipe& recipe, const EdgeFormats& assigned,
+                                                      PlanPurpose purpose,
+                                                      std::chrono::steady_clock::time_point start) {
+  const Graph& graph = model->graph;
+  ResolvedPins resolved = pins.resolve(graph, recipe);
+  SelectionOptions selection{plugins, threads, purpose == PlanPurpose::Speed, std::move(resolved.sources)};
   // Ranges and fitted weights come from plans that inspect, and must not depend on a measurement.
-  if (state_->takes_fastest && purpose != PlanPurpose::InspectTensors) {
-    if (const std::optional<Plugin> device = recorded_device(graph, recipe, state_->threads)) {
+  if (takes_fastest && purpose != PlanPurpose::InspectTensors) {
+    if (const std::optional<Plugin> device = recorded_device(graph, recipe, threads)) {
       selection.plugins.insert(selection.plugins.begin(), *device);
     }
   }
 
-  const EdgeFormats formats = assign_formats(graph, recipe, state_->formats);
-  Program program =
-      select_kernels(graph, lower(graph, recipe, formats, state_->operations), selection, state_->kernels);
+  Program program = select_kernels(graph, lower(graph, recipe, assigned, operations), selection, kernels);
   program.keeps_every_tensor = purpose == PlanPurpose::InspectTensors;
-  program.unmet_pins.merge(pins.unmet);
+  program.unmet_pins.merge(resolved.unmet);
   add_transfers(graph, program);
 
-  auto plan = std::make_shared<Plan>(Plan{state_->model, recipe});
+  auto plan = std::make_shared<Plan>(Plan{model, recipe});
   plan->threads = selection.threads;
-  plan->instruction_set = std::ranges::find(selection.plugins, false, &Plugin::has_devices)->instruction_set();
+  plan->instruction_set = std::ranges::find_if(plugins, [](const Plugin& plugin) {
+                            return plugin.name() == "cpu" || plugin.name() == "reference";
+                          })->instruction_set();
   plan->arena_bytes = place_buffers(graph, program);
   plan->program = std::make_shared<const Program>(std::move(program));
-  summarise_program(formats, *plan);
+  summarise_program(assigned, *plan);
   plan->packing_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 
-  state_->latest[purpose] = plan;
-  state_->kernels.forget_unused();
-  state_->operations.forget_unused();
+  latest[purpose] = plan;
+  kernels.forget_unused();
+  operations.forget_unused();
   return plan;
 }
 

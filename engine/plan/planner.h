@@ -7,6 +7,8 @@
 
 namespace layerscope {
 
+struct EdgeFormats;
+
 struct EngineOptions {
   int threads = 0;              ///< 0 takes every core
   std::string plugin;           ///< preferred over the others, "opencl/1" for a device; empty takes the fastest
@@ -37,6 +39,9 @@ class Planner {
   Planner& operator=(const Planner&) = delete;
 
   std::shared_ptr<const Plan> plan(const Recipe& recipe = {}, PlanPurpose purpose = PlanPurpose::Speed);
+
+  /// With formats that were assigned elsewhere, as for a part of a larger model.
+  std::shared_ptr<const Plan> plan_with_formats(const Recipe& recipe, const EdgeFormats& formats, PlanPurpose purpose);
 
   /// Every kernel of this machine that can run the layer at the recipe's precision, each once. It packs them all, and
   /// starts the drivers of devices. Empty for a layer that needs no kernel.

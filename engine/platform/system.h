@@ -6,7 +6,7 @@
 /// header and to pages.h, shared_library.h and machine.h.
 namespace layerscope {
 
-/// The running program's file, with links resolved.
+/// The file of the program or shared library that holds the engine, with links resolved.
 std::filesystem::path program_path();
 
 /// Empty if the user has none.

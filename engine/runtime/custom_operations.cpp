@@ -9,8 +9,10 @@ namespace {
 /// Where several plugins define a name, the one that is asked first counts.
 std::map<std::string, const ls_definition*> defined_operations() {
   std::map<std::string, const ls_definition*> definitions;
-  for (const Plugin& plugin : installed_plugins()) {
-    for (const ls_definition& definition : plugin.definitions()) definitions.emplace(definition.name, &definition);
+  for (const PluginFile& file : plugin_files()) {
+    if (!file.plugin) continue;
+    for (const ls_definition& definition : file.plugin->definitions())
+      definitions.emplace(definition.name, &definition);
   }
   return definitions;
 }
@@ -25,7 +27,7 @@ op::Custom custom_operation(const std::string& name, CustomAttributes attributes
   if (found == definitions.end()) {
     std::string names;
     for (const auto& known : definitions) names += (names.empty() ? "; there are " : ", ") + known.first;
-    refuse("no loaded plugin defines the operation \"", name, '"', names);
+    refuse("no loaded plugin defines the operation \"", name, '"', names, " (--load-plugin names a plugin's file)");
   }
   return {std::make_shared<const CustomOperation>(*found->second, std::move(attributes))};
 }

@@ -38,7 +38,7 @@ class Plugin {
   bool operator==(const Plugin&) const = default;
 
  private:
-  const ls_plugin* functions_;
+  const ls_plugin* functions_ = nullptr;
   std::string instruction_set_;
   int device_ = -1;
 };
@@ -47,13 +47,22 @@ struct PluginFile {
   std::filesystem::path path;
   std::optional<Plugin> plugin;
   std::string refusal;  ///< why there is none
+  bool added = false;   ///< by add_plugin_file()
 };
 
-/// Every library in the installation's plugin folder, in the order of installed_plugins().
+/// Also refuses a build of `cpu` that this processor cannot run.
+Plugin load_plugin_file(const std::filesystem::path& file);
+
+/// Puts a plugin before those of the folders, for the rest of the process. Only a user's own word may lead here, never
+/// a path from a model, recipe or workspace. Refuses a broken file and a name that is taken.
+void add_plugin_file(const std::filesystem::path& file);
+
+/// In the order in which they are asked: the added files, the user's folder, others' plugins in the installation, the
+/// builds of `cpu`, fastest first, and `reference`. The folders are read once.
 std::vector<PluginFile> plugin_files();
 
-/// Every installed plugin that this processor can run: the builds of `cpu`, fastest first, then any others, then
-/// `reference`. Refuses a broken `cpu` or `reference`; others that are broken, or run on devices, are left out.
+/// Those of them that this processor can run. Refuses a broken `cpu` or `reference`; others that are broken, or run on
+/// devices, are left out.
 std::vector<Plugin> installed_plugins();
 
 /// The plugins that a planner asks, in order. Empty arguments take the fastest; unknown ones are refused.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/graph/error.h"
+#include "engine/runtime/plugin.h"
 
 namespace layerscope {
 namespace {
@@ -133,6 +134,7 @@ void add_engine_options(CLI::App& command, ModelOptions& options) {
                     options.kernels[text.substr(0, equals)] = parse_kernel_pin(text.substr(equals + 1));
                   })
       ->take_all();
+  add_plugin_file_option(command);
   command.add_option("--isa", engine.instruction_set, "An instruction set, such as avx2; default: the best")
       ->type_name("NAME");
 }
@@ -150,6 +152,16 @@ CLI::Option* add_text_option(CLI::App& command, const std::string& name, const s
     return true;
   };
   return command.add_option(name, take_all, help)->type_name(value_name);
+}
+
+void add_plugin_file_option(CLI::App& command) {
+  const auto load_all = [](const CLI::results_t& files) {
+    for (const std::string& file : files) add_plugin_file(file);
+    return true;
+  };
+  command.add_option("--load-plugin", load_all, "A plugin's file, asked before the others; may be repeated")
+      ->type_name("FILE")
+      ->take_all();
 }
 
 void bind_shape(InputBinding& binding, const std::string& text) {

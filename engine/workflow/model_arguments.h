@@ -18,6 +18,9 @@ void bind_shape(InputBinding& binding, const std::string& text);
 /// positional MODEL, which the window does not require.
 void add_model_options(CLI::App& command, ModelOptions& options);
 
+/// Declares `--load-plugin`, which loads its files while the arguments are parsed. add_model_options() includes it.
+void add_plugin_file_option(CLI::App& command);
+
 /// An option whose text `take` reads. What that refuses counts as a wrong call.
 CLI::Option* add_text_option(CLI::App& command, const std::string& name, const std::string& value_name,
                              const std::string& help, const std::function<void(const std::string&)>& take);

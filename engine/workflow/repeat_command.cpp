@@ -4,6 +4,7 @@
 
 #include "engine/graph/error.h"
 #include "engine/report/text.h"
+#include "engine/runtime/plugin.h"
 
 namespace layerscope {
 namespace {
@@ -41,6 +42,7 @@ std::string repeat_command(const ModelOptions& options, const Setup& setup, cons
   add("--precision", precision);
   add("--recipe", needs_recipe ? "recipe.json" : "");
   add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");
+  for (const PluginFile& file : plugin_files()) add("--load-plugin", file.added ? file.path.string() : "");
   add("--plugin", engine.plugin);
   add("--isa", engine.instruction_set);
   add("--target", target);

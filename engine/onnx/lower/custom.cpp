@@ -7,7 +7,8 @@ namespace layerscope::onnx_import {
 
 Lowering custom_lowering(const std::string& name) {
   if (name.find('.') == std::string::npos) refuse("the operator is not supported");
-  if (!is_custom_operation(name)) refuse("the operator is not supported, and no loaded plugin defines it");
+  if (!is_custom_operation(name))
+    refuse("the operator is not supported, and no loaded plugin defines it (see --load-plugin)");
   return [name](const Node& node) -> Results {
     CustomAttributes attributes;
     for (const auto& [key, given] : node.attributes) {

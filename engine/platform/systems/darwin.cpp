@@ -1,4 +1,4 @@
-#include <mach-o/dyld.h>
+#include <dlfcn.h>
 #include <sys/sysctl.h>
 
 #include <algorithm>
@@ -11,11 +11,10 @@
 namespace layerscope {
 
 std::filesystem::path program_path() {
-  uint32_t size = 0;
-  _NSGetExecutablePath(nullptr, &size);
-  std::string path(size, '\0');
-  _NSGetExecutablePath(path.data(), &size);
-  return std::filesystem::canonical(path.c_str());
+  static const char inside = 0;
+  Dl_info holder{};
+  dladdr(&inside, &holder);
+  return std::filesystem::canonical(holder.dli_fname);
 }
 
 int available_cores() {

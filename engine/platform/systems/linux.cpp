@@ -1,5 +1,10 @@
+#include <dlfcn.h>
+#include <link.h>
 #include <sched.h>
 #include <sys/auxv.h>
+
+#include <array>
+#include <climits>
 
 #include "engine/platform/machine.h"
 #include "engine/platform/system.h"
@@ -7,7 +12,17 @@
 
 namespace layerscope {
 
-std::filesystem::path program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+std::filesystem::path program_path() {
+  static const char inside = 0;
+  Dl_info symbol{};
+  link_map* holder = nullptr;
+  dladdr1(&inside, &symbol, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP);
+  if (holder == nullptr || *holder->l_name == 0) return std::filesystem::read_symlink("/proc/self/exe");
+  // The name may be relative to a working directory that has changed since; the origin is not.
+  std::array<char, PATH_MAX> origin{};
+  dlinfo(holder, RTLD_DI_ORIGIN, origin.data());
+  return std::filesystem::weakly_canonical(origin.data() / std::filesystem::path(holder->l_name).filename());
+}
 
 int available_cores() {
   cpu_set_t cores;

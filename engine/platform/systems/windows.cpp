@@ -22,7 +22,11 @@ namespace layerscope {
 std::filesystem::path program_path() {
   constexpr DWORD kLongestPath = 32768;
   std::wstring path(kLongestPath, L'\0');
-  path.resize(GetModuleFileNameW(nullptr, path.data(), kLongestPath));
+  static const wchar_t inside = 0;
+  HMODULE holder = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT, &inside,
+                     &holder);
+  path.resize(GetModuleFileNameW(holder, path.data(), kLongestPath));
   return path;
 }
 
