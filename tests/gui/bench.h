@@ -6,6 +6,7 @@
 
 #include "gui/window/main_window.h"
 #include "tests/support/suite.h"
+#include "tests/support/window/find_child.h"
 
 class QTableView;
 
@@ -26,7 +27,7 @@ class Bench {
   /// A widget or an action by its name. A missing one ends the program.
   template <typename Child>
   Child* find(const QString& name = {}) const {
-    auto* child = window.findChild<Child*>(name);
+    auto* child = find_child<Child>(window, name);
     if (!child) qFatal("The window has nothing named \"%s\"", qPrintable(name));
     return child;
   }

@@ -4,6 +4,7 @@
 #include "gui/maps/map_grid.h"
 #include "gui/style/text.h"
 #include "gui/window/main_window.h"
+#include "tests/support/window/find_child.h"
 #include "tests/window_checks/checks.h"
 
 namespace layerscope::gui {
@@ -33,7 +34,7 @@ class NewPaints : public QObject {
 };
 
 bool check_frame_rate(MainWindow& window) {
-  const auto* grid = window.findChild<MapGrid*>("Feature maps");
+  const auto* grid = find_child<MapGrid>(window, "Feature maps");
   NewPaints pictures(window.findChild<QWidget*>("Live picture"), [&] { return window.workbench().snapshot().frame; });
   NewPaints maps(grid->viewport(), [&] { return grid->maps(); });
   run_events(kCountedMs);
