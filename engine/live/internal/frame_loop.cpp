@@ -106,7 +106,10 @@ void FrameLoop::run_network(bool input_changed) {
   const int64_t mark = disturbances_.mark();
   trace_.preprocessed = FrameClock::now();
   network.run();
-  trace_.disturbed = !network.record(std::exchange(inspection_disturbs_, false) || disturbances_.any_since(mark));
+  const bool beside_other_work = disturbances_.any_since(mark);
+  trace_.disturbed = !network.record(std::exchange(inspection_disturbs_, false) || beside_other_work);
+  // More runs of a still frame would not count either, and would only slow that work.
+  if (beside_other_work) rerun_due_ = FrameClock::now() + kStillAfter;
   ++trace_.number;
 }
 

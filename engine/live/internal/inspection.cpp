@@ -73,10 +73,14 @@ bool Inspection::post_maps(Network& network) {
   const auto maps = find_maps(network);
   const auto end = FrameClock::now();
   if (!maps && !board_.snapshot()->maps) return false;
-  const bool late = mailbox_.has_mail();
-  if (late) maps_due_ = end + kRestAfterLateMaps * (end - start);
   board_.post([&](Snapshot& snapshot) { snapshot.maps = maps; });
-  return late;
+  if (!mailbox_.has_mail()) return false;
+  // A network that is slower than its source always has a frame waiting. Most of its runs must still count.
+  const auto run = std::chrono::duration_cast<FrameClock::duration>(
+      std::chrono::duration<double, std::milli>(network.last_run_ms()));
+  const bool disturbs = (end - start) * (1 + kRestAfterLateMaps) > run;
+  maps_due_ = end + kRestAfterLateMaps * (disturbs ? std::max(end - start, run) : end - start);
+  return disturbs;
 }
 
 void Inspection::compare(Network& network) {

@@ -22,7 +22,7 @@ class Inspection {
   /// When there is next something to do.
   FrameClock::time_point due() const;
 
-  /// Does what is due. Returns whether that disturbs the next run: it had to wait, or finds other weights in the cache.
+  /// Does what is due. Returns whether that disturbs the next run, which then finds other weights in the cache.
   bool work(Network& network);
 
  private:

@@ -125,9 +125,8 @@ void Replanner::calibrate(const NetworkSettings& settings, const std::stop_token
   };
 
   try {
-    EngineOptions engine = settings.open->engine;
-    engine.threads = 1;  // the stream keeps the other cores
-    Planner planner(settings.model, engine);
+    // The stream keeps the other cores. The chosen kernels stay out, so that integer results do not depend on them.
+    Planner planner(settings.model, {.threads = 1});
     const RangeFinder& finder = *settings.ranges_wanted;
     auto ranges =
         finder ? finder(*settings.model, planner, progress) : calibrate_by_default(*settings.model, planner, progress);
