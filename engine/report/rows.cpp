@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/graph/cost.h"
+#include "engine/plan/program.h"
 
 namespace layerscope {
 namespace {
@@ -28,7 +29,7 @@ class RowMaker {
             .macs = cost_of(graph_, layer).macs,
             .weight_bytes = planned.weight_bytes,
             .output_bytes = planned.output_bytes};
-    if (index < std::ssize(sqnr_db_) && !std::isnan(sqnr_db_[index])) row.sqnr_db = sqnr_db_[index];
+    row.sqnr_db = sqnr_of_layer(index);
     if (planned.step < 0) return row;
 
     const Step& step = plan_.steps[planned.step];
@@ -45,7 +46,7 @@ class RowMaker {
   Row step_row(int index) const {
     const Step& step = plan_.steps[index];
     Row row{.name = step.name,
-            .kind = "conversion",
+            .kind = !plan_.device.empty() && plan_.program->calls[index].transfer ? "transfer" : "conversion",
             .step = index,
             .precision = step.precision,
             .kernel = step.kernel,
@@ -56,11 +57,16 @@ class RowMaker {
     return row;
   }
 
- private:
   Latency latency_of_step(int step) const {
     return timings_.steps.size() == plan_.steps.size() ? timings_.steps[step] : Latency{};
   }
 
+  std::optional<double> sqnr_of_layer(int layer) const {
+    if (layer >= std::ssize(sqnr_db_) || std::isnan(sqnr_db_[layer])) return std::nullopt;
+    return sqnr_db_[layer];
+  }
+
+ private:
   /// A block has the output of its last layer.
   static void add_to_block(const Row& part, Row& block) {
     block.kind = block.layer < 0 ? part.kind : "fused block";
@@ -84,6 +90,7 @@ class RowMaker {
 std::vector<Row> layer_rows(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
   const RowMaker maker(plan, timings, sqnr_db);
   std::vector<Row> rows;
+  rows.reserve(plan.layers.size());
   int next_layer = 0;
   const auto add_layers_before = [&](int64_t end) {
     while (next_layer < std::min(end, std::ssize(plan.layers))) rows.push_back(maker.layer_row(next_layer++));
@@ -95,6 +102,14 @@ std::vector<Row> layer_rows(const Plan& plan, const Timings& timings, std::span<
   }
   add_layers_before(std::ssize(plan.layers));
   return rows;
+}
+
+void update_figures(std::span<Row> rows, const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
+  const RowMaker maker(plan, timings, sqnr_db);
+  for (Row& row : rows) {
+    if (row.layer >= 0) row.sqnr_db = maker.sqnr_of_layer(row.layer);
+    if (row.step >= 0 && row.timed_with.empty()) row.latency = maker.latency_of_step(row.step);
+  }
 }
 
 std::vector<Row> step_rows(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {

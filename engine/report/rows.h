@@ -13,7 +13,7 @@ namespace layerscope {
 /// One line of a profile: a layer, a fused block or a conversion.
 struct Row {
   std::string name;
-  std::string kind;                  ///< "conv"; "conversion" for a conversion
+  std::string kind;                  ///< "conv"; "conversion", or "transfer" for a copy to or from a device
   std::vector<std::string> sources;  ///< the file's nodes that it stands for
   int layer = -1;                    ///< of the model, the first of a block; −1 for a conversion
   int step = -1;                     ///< of the plan; −1 if it costs nothing
@@ -33,6 +33,9 @@ struct Row {
 /// Every layer and conversion in running order. A fused block's time is on its first layer, so the times add up.
 /// `sqnr_db` is empty, or has one entry for each layer of the model; NaN means not measured.
 std::vector<Row> layer_rows(const Plan& plan, const Timings& timings = {}, std::span<const double> sqnr_db = {});
+
+/// Gives the plan's layer_rows() newer times and errors, at a small part of the cost of making them.
+void update_figures(std::span<Row> rows, const Plan& plan, const Timings& timings, std::span<const double> sqnr_db);
 
 /// One row for each step of the plan: each kernel call that is timed.
 std::vector<Row> step_rows(const Plan& plan, const Timings& timings = {}, std::span<const double> sqnr_db = {});

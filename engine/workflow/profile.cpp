@@ -74,15 +74,6 @@ ErrorAgainstFile measure_error(Planner& planner, const Setup& setup, Executor& f
   return {layer_sqnr_db(exact, approximate), sqnr_db(exact.output(), approximate.output())};
 }
 
-void add_accuracy(Report& report, const Setup& setup, const EngineOptions& engine, const std::string& folder,
-                  const Progress& progress) {
-  const Evaluation scores = evaluate(setup, engine, folder, progress);
-  report.accuracy = {folder, scores.images, scores.top1, scores.top5, scores.agreement, scores.baseline_top1};
-  if (!scores.unreadable.empty()) {
-    report.notes.push_back(concatenate("Unreadable files left out of the accuracy: ", scores.unreadable.size()));
-  }
-}
-
 void count_repeats(Report& report, int64_t repeats, int64_t own_batch) {
   for (std::vector<Row>* rows : {&report.layers, &report.steps}) {
     for (Row& row : *rows) row.macs *= repeats;
@@ -92,6 +83,13 @@ void count_repeats(Report& report, int64_t repeats, int64_t own_batch) {
 }
 
 }  // namespace
+
+void add_accuracy(Report& report, const Evaluation& scores, const std::string& folder) {
+  report.accuracy = {folder, scores.images, scores.top1, scores.top5, scores.agreement, scores.baseline_top1};
+  if (!scores.unreadable.empty()) {
+    report.notes.push_back(concatenate("Unreadable files left out of the accuracy: ", scores.unreadable.size()));
+  }
+}
 
 Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOptions& options,
                const Progress& progress) {
@@ -120,7 +118,9 @@ Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOpt
   }
   if (options.target) report.simulation = simulate(executor.plan(), *options.target);
   if (options.pictures && input.frame) report.pictures = report_pictures(setup, engine, *input.frame);
-  if (!options.labelled_folder.empty()) add_accuracy(report, setup, engine, options.labelled_folder, progress);
+  if (!options.labelled_folder.empty()) {
+    add_accuracy(report, evaluate(setup, engine, options.labelled_folder, progress), options.labelled_folder);
+  }
   if (repeats > 1) count_repeats(report, repeats, own_batch);
   return report;
 }

@@ -5,6 +5,7 @@
 
 #include "engine/report/report.h"
 #include "engine/simulate/target.h"
+#include "engine/workflow/evaluate.h"
 #include "engine/workflow/setup.h"
 
 namespace layerscope {
@@ -22,6 +23,8 @@ struct ProfileOptions {
   std::string labelled_folder;  ///< pictures to score accuracy on; empty for none
   std::optional<Target> target;
 };
+
+void add_accuracy(Report& report, const Evaluation& scores, const std::string& folder);
 
 /// Times the network from float input to float output after a warm-up, then compares its layers with fp32.
 Report profile(const Setup& setup, const EngineOptions& engine, const ProfileOptions& options,

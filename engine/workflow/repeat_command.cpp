@@ -10,13 +10,21 @@ namespace layerscope {
 namespace {
 
 /// What `--precision` would have to be; empty if none gives this recipe.
-std::string uniform_precision_of(const Setup& setup) {
+std::string uniform_precision_of(const Plan& plan) {
   std::set<std::string> tried;
-  for (const auto& [layer, precision] : setup.recipe.layers) {
+  for (const auto& [layer, precision] : plan.recipe.layers) {
     if (!tried.insert(to_string(precision)).second) continue;
-    if (uniform_recipe(setup.model->graph, precision).layers == setup.recipe.layers) return to_string(precision);
+    if (uniform_recipe(plan.model->graph, precision).layers == plan.recipe.layers) return to_string(precision);
   }
   return {};
+}
+
+/// Whether the recipe holds more than its precisions and what a command finds by default.
+bool has_choices_of_its_own(const Plan& plan) {
+  const Recipe& recipe = plan.recipe;
+  const bool own_ranges = recipe.calibration && !recipe.calibration->stand_in;
+  return !recipe.kernels.empty() || !recipe.ranges.empty() || recipe.range_method != Recipe().range_method ||
+         recipe.rounding != Recipe().rounding || (own_ranges && !recipe.layers.empty());
 }
 
 std::string sizes_text(const Shape& shape) {
@@ -27,8 +35,8 @@ std::string sizes_text(const Shape& shape) {
 
 }  // namespace
 
-std::string repeat_command(const ModelOptions& options, const Setup& setup, const EngineOptions& engine,
-                           const std::string& target, bool fuse_blocks, const std::filesystem::path& report) {
+std::string repeat_command(const ModelOptions& options, const Plan& plan, const Preprocessing& preprocessing,
+                           const EngineOptions& engine, const RepeatedRun& run) {
   std::vector<std::string> words{"layerscope-cli", "report", options.model};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
@@ -37,17 +45,20 @@ std::string repeat_command(const ModelOptions& options, const Setup& setup, cons
   add("--batch", options.binding.batch > 1 ? std::to_string(options.binding.batch) : "");
   add("--preprocess-like", options.preprocess_like);
   add("--labels", options.labels.string());
-  const std::string precision = uniform_precision_of(setup);
-  const bool needs_recipe = (precision.empty() && !is_as_in_file(setup)) || !setup.recipe.kernels.empty();
-  add("--precision", precision);
+  const std::string precision = uniform_precision_of(plan);
+  const bool is_edited = preprocessing != plan.model->preprocessing || options.preprocessing != PreprocessingEdits();
+  const bool needs_recipe =
+      (precision.empty() && !is_as_in_file({plan.model, plan.recipe})) || has_choices_of_its_own(plan) || is_edited;
+  add("--precision", needs_recipe ? "" : precision);
   add("--recipe", needs_recipe ? "recipe.json" : "");
   add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");
   for (const PluginFile& file : plugin_files()) add("--load-plugin", file.added ? file.path.string() : "");
   add("--plugin", engine.plugin);
   add("--isa", engine.instruction_set);
-  add("--target", target);
-  if (!fuse_blocks) words.emplace_back("--no-fusion");
-  add("--out", report.filename().string());
+  add("--target", run.target);
+  add("--images", run.labelled_folder);
+  if (!run.fuse_blocks) words.emplace_back("--no-fusion");
+  add("--out", run.report.filename().string());
   return command_text(words) + (needs_recipe ? "  # with the recipe saved from the window" : "");
 }
 

@@ -6,9 +6,16 @@
 
 namespace layerscope {
 
+struct RepeatedRun {
+  std::string target;           ///< may be empty
+  std::string labelled_folder;  ///< may be empty
+  bool fuse_blocks = true;
+  std::filesystem::path report;
+};
+
 /// The call of layerscope-cli that measures and reports what the window shows. `options` are those that the model was
-/// opened with, and `target` may be empty.
-std::string repeat_command(const ModelOptions& options, const Setup& setup, const EngineOptions& engine,
-                           const std::string& target, bool fuse_blocks, const std::filesystem::path& report);
+/// opened with, and `preprocessing` is the one in use.
+std::string repeat_command(const ModelOptions& options, const Plan& plan, const Preprocessing& preprocessing,
+                           const EngineOptions& engine, const RepeatedRun& run);
 
 }  // namespace layerscope

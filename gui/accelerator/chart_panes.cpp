@@ -154,7 +154,6 @@ void ArrayRooflinePane::show_simulation(const std::shared_ptr<const Simulation>&
     if (layer >= 0 && layer == chosen_layer(*simulation)) points.ringed = {static_cast<int>(layers_.size())};
     const auto macs = static_cast<double>(use.macs);
     points.points += QPointF(8 * macs / static_cast<double>(use.ddr_bits), macs / static_cast<double>(use.cycles));
-    points.notes += layer < 0 ? "The whole pipeline" : layer_summary(*simulation, layer);
     layers_.push_back(layer);
     peaks.insert(peak);
   };
@@ -167,6 +166,9 @@ void ArrayRooflinePane::show_simulation(const std::shared_ptr<const Simulation>&
   }
   if (simulation->build) add_point(*simulation, lanes, -1);
   if (layers_.empty()) return show_nothing("No layer of this model multiplies what comes from DDR.");
+  points.note = [simulation, layers = layers_](int point) {
+    return layers[point] < 0 ? "The whole pipeline" : layer_summary(*simulation, layers[point]);
+  };
 
   const QRectF spread = points.points.boundingRect();
   const auto bandwidth = static_cast<double>(ddr_bytes_per_cycle(simulation->target));

@@ -53,8 +53,8 @@ void CoresPane::show_simulation(const std::shared_ptr<const Simulation>& simulat
   Series bars{.style = Series::Style::Bars, .colour = tone_colour(Tone::Simulated, palette())};
   for (int layer = 0; layer < std::ssize(simulation->layers); ++layer) {
     bars.points += QPointF(layer + 1, 100 * simulation->layers[layer].utilization);
-    bars.notes += layer_summary(*simulation, layer);
   }
+  bars.note = [simulation](int layer) { return layer_summary(*simulation, layer); };
   if (chosen >= 0) bars.ringed = {chosen};
   layers_->show_series({"Layer", 0.5, static_cast<double>(simulation->layers.size()) + 0.5}, {"Utilisation, %", 0, 100},
                        {bars});

@@ -3,11 +3,18 @@
 #include <QObject>
 #include <QString>
 
+#include "gui/state/job.h"
+
+namespace layerscope {
+struct Simulation;
+}
+
 namespace layerscope::gui {
 
 class Workbench;
 
-/// Simulates each new plan and target, whichever panes show, and publishes the result on the workbench.
+/// Simulates each new plan and target, off the GUI thread and whichever panes show, and publishes the result on the
+/// workbench.
 class SimulationFeed : public QObject {
   Q_OBJECT
 
@@ -24,8 +31,11 @@ class SimulationFeed : public QObject {
  private:
   explicit SimulationFeed(Workbench& workbench);
   void simulate_again();
+  void publish(std::shared_ptr<const Simulation> simulation, const QString& refusal);
 
   Workbench& workbench_;
+  Job job_;
+  bool is_awaited_ = false;
   QString refusal_;
 };
 

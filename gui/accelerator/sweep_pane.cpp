@@ -83,17 +83,19 @@ void SweepPane::show_points(Target target, const std::vector<SweepAxis>& axes, c
   for (const int64_t value : axes[0].values) {
     Series dots{.style = Series::Style::Points, .colour = series_colour(static_cast<int>(shown.size()))};
     shown.emplace_back();
+    QStringList notes;
     for (const SweepPoint& point : points) {
       if (point.values[0] != value || !point.fits || point.cycles == 0) continue;
       if (value == of_lines.value() && point.values[1] == along.value())
         dots.ringed = {static_cast<int>(dots.points.size())};
       const auto place = std::ranges::find(axes[1].values, point.values[1]) - axes[1].values.begin();
       dots.points += QPointF(static_cast<double>(place), point.frames_per_second);
-      dots.notes += from_utf8(concatenate(along.label, ": ", along.text_of(point.values[1]), '\n', of_lines.label, ": ",
-                                          of_lines.text_of(value), '\n', point.verdict, "\nClick to take this target"));
+      notes += from_utf8(concatenate(along.label, ": ", along.text_of(point.values[1]), '\n', of_lines.label, ": ",
+                                     of_lines.text_of(value), '\n', point.verdict, "\nClick to take this target"));
       shown.back().push_back(point);
     }
-    series.push_back({from_utf8(of_lines.text_of(value)), Series::Style::Line, dots.colour, dots.points, dots.notes});
+    dots.note = listed_notes(notes);
+    series.push_back({from_utf8(of_lines.text_of(value)), Series::Style::Line, dots.colour, dots.points, dots.note});
     series.push_back(std::move(dots));
   }
   if (std::ranges::none_of(points, &SweepPoint::fits)) {

@@ -112,7 +112,7 @@ QString XyChart::describe(QPoint point) const {
   const std::optional<Hit> hit = hit_at(point);
   if (!hit) return {};
   const Series& series = series_[hit->series];
-  if (hit->point < series.notes.size()) return series.notes[hit->point];
+  if (series.note) return series.note(hit->point);
   const QPointF value = series.points[hit->point];
   return (series.name.isEmpty() ? "" : series.name + ": ") + plot_.y.text(value.y()) + " at " + plot_.x.text(value.x());
 }

@@ -14,10 +14,15 @@ struct Series {
   QString name;  ///< in the legend, unless empty
   Style style = Style::Line;
   QColor colour;
-  QPolygonF points;           ///< those that are not finite are left out; bars are evenly spaced
-  QStringList notes{};        ///< for each point, what hovering says; else its coordinates show
-  std::vector<int> ringed{};  ///< points that are marked as selected
+  QPolygonF points;                          ///< those that are not finite are left out; bars are evenly spaced
+  std::function<QString(int point)> note{};  ///< what hovering says; without it, the coordinates show
+  std::vector<int> ringed{};                 ///< points that are marked as selected
 };
+
+/// For a series with few points, whose notes cost little to write in advance. The last one serves all later points.
+inline std::function<QString(int)> listed_notes(const QStringList& notes) {
+  return [notes](int point) { return notes.value(point, notes.back()); };
+}
 
 /// Lines, points and bars over two axes, with a legend and a read-out of the point nearest the cursor.
 class XyChart : public Canvas {

@@ -25,18 +25,16 @@ constexpr double kStrongestFill = 0.6;
 
 class FigureMaker {
  public:
-  FigureMaker(const Workbench& workbench, const std::vector<Row>& rows, QPalette palette)
+  FigureMaker(const Workbench& workbench, const std::vector<const Row*>& rows, QPalette palette)
       : workbench_(workbench), palette_(std::move(palette)) {
-    for (const Row& row : rows) longest_ms_ = std::max(longest_ms_, row.latency.median_ms);
+    for (const Row* row : rows) longest_ms_ = std::max(longest_ms_, row->latency.median_ms);
   }
 
   BoxFigure figure(const Row& row, Colouring colouring) const {
     const auto& simulation = workbench_.simulation();
     if (colouring == Colouring::Precision) return precision(row);
     if (colouring == Colouring::Latency && row.latency.runs > 0) return latency(row);
-    if (colouring == Colouring::Error && row.sqnr_db) {
-      return shaded(from_utf8(sqnr_text(*row.sqnr_db)), error_tone(*row.sqnr_db), error_share(*row.sqnr_db));
-    }
+    if (colouring == Colouring::Error && row.sqnr_db) return error(row, *row.sqnr_db);
     if (colouring == Colouring::ArrayUse && simulation && simulation->layers[row.layer].cycles > 0) {
       const double use = simulation->layers[row.layer].utilization;
       return shaded(from_utf8(percent_text(use)), Tone::Simulated, use);
@@ -55,6 +53,14 @@ class FigureMaker {
       text += ' ' + change_text(row.latency.median_ms, baseline->row_median_ms.at(row.name));
     }
     return shaded(text, Tone::Measured, row.latency.median_ms / longest_ms_);
+  }
+
+  BoxFigure error(const Row& row, double sqnr_db) const {
+    QString text = from_utf8(sqnr_text(sqnr_db));
+    if (const auto& baseline = workbench_.baseline(); baseline && baseline->row_sqnr_db.contains(row.name)) {
+      text += QString(", was %1").arg(baseline->row_sqnr_db.at(row.name), 0, 'f', 1);
+    }
+    return shaded(text, error_tone(sqnr_db), error_share(sqnr_db));
   }
 
   BoxFigure precision(const Row& row) const {
@@ -91,6 +97,8 @@ GraphPane::GraphPane(Workbench& workbench)
   column->addWidget(view_, 1);
   connect(colouring_, &QComboBox::currentIndexChanged, this, &GraphPane::show_figures);
   connect(&workbench, &Workbench::figures_changed, this, &GraphPane::show_figures);
+  connect(&workbench, &Workbench::baseline_changed, view_->viewport(), qOverload<>(&QWidget::update));
+  connect(&workbench, &Workbench::simulation_changed, view_->viewport(), qOverload<>(&QWidget::update));
 }
 
 void GraphPane::showEvent(QShowEvent* /*event*/) { show_figures(); }
@@ -98,12 +106,15 @@ void GraphPane::showEvent(QShowEvent* /*event*/) { show_figures(); }
 void GraphPane::show_figures() {
   const Snapshot& snapshot = workbench_.snapshot();
   if (!snapshot.plan || !isVisible()) return;
-  std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
-  std::erase_if(rows, [](const Row& row) { return row.layer < 0; });
-  const FigureMaker maker(workbench_, rows, palette());
+  const auto rows = workbench_.rows();
+  std::vector<const Row*> of_layer;
+  for (const Row& row : *rows) {
+    if (row.layer >= 0) of_layer.push_back(&row);
+  }
+  const FigureMaker maker(workbench_, of_layer, palette());
   const auto colouring = static_cast<Colouring>(colouring_->currentIndex());
   view_->show_figures(
-      [maker, rows = std::move(rows), colouring](int layer) { return maker.figure(rows[layer], colouring); });
+      [maker, rows, of_layer, colouring](int layer) { return maker.figure(*of_layer[layer], colouring); });
 }
 
 }  // namespace layerscope::gui

@@ -1,7 +1,7 @@
 #include "gui/latency/frame_timeline.h"
 
 #include <QPainter>
-#include <set>
+#include <QtMath>
 
 #include "engine/report/text.h"
 #include "gui/charts/plot.h"
@@ -22,45 +22,64 @@ void FrameTimeline::show_run(const Snapshot& snapshot, FrameClock::time_point ta
   const auto since = [&](FrameClock::time_point time) {
     return std::chrono::duration<double, std::milli>(time - origin).count();
   };
-  spans_ = {{Thread::Capture, "waiting for the network", 0, since(run.taken)},
-            {Thread::Network, "preprocessing", since(run.taken), since(run.preprocessed)}};
-  for (size_t index = 0; index < run.step_ms.size(); ++index) {
-    const Step& step = snapshot.plan->steps[index];
-    const double start = spans_.back().end_ms;
-    spans_.push_back({Thread::Network, from_utf8(step.name), start, start + run.step_ms[index], step.layers});
+  threads_ = snapshot.plan->threads;
+  run_start_ms_ = since(run.preprocessed);
+  run_ms_ = run.run_ms;
+  spans_ = {{0, "waiting for the network", 0, since(run.taken)}, {1, "preprocessing", since(run.taken), run_start_ms_}};
+  for (const WorkSpan& work : snapshot.last_work) {
+    const Step& step = snapshot.plan->steps[work.step];
+    spans_.push_back({1 + work.thread, from_utf8(step.name), run_start_ms_ + work.start_ms, run_start_ms_ + work.end_ms,
+                      work.step, step.layers});
   }
-  spans_.push_back({Thread::Window, "waiting for the window", spans_.back().end_ms, since(taken)});
-  spans_.push_back({Thread::Window, "painting", since(taken), since(painted)});
+  spans_.push_back({1 + threads_, "waiting for the window", run_start_ms_ + run_ms_, since(taken)});
+  spans_.push_back({1 + threads_, "painting", since(taken), since(painted)});
   show_hint({});
+}
+
+void FrameTimeline::set_inference_only(bool only) {
+  inference_only_ = only;
+  update();
+}
+
+QString FrameTimeline::line_name(int line) const {
+  if (line == 0) return "Capture";
+  if (line > threads_) return "Window";
+  return threads_ == 1 ? "Network" : QString("Network %1").arg(line);
+}
+
+QColor FrameTimeline::fill_of(const Span& span, const std::set<int>& selection) const {
+  if (std::ranges::any_of(span.layers, [&](int layer) { return selection.contains(layer); })) {
+    return tone_fill(Tone::Warning, palette(), 0.8);
+  }
+  if (span.layers.empty()) return palette().color(QPalette::Mid).darker(span.name.startsWith("waiting") ? 100 : 120);
+  return tone_fill(Tone::Measured, palette(), span.step % 2 == 0 ? 0.4 : 0.6);
 }
 
 void FrameTimeline::paint(QPainter& painter, const QRect& bounds) {
   if (spans_.empty()) return;
-  const std::array names{"Capture", "Network", "Window"};
-  Axis time{.title = "ms since capture"};
-  time.fit(0, spans_.back().end_ms);
-  const int indent = fontMetrics().horizontalAdvance("Network ");
+  const int first_line = inference_only_ ? 1 : 0;
+  const int lines = inference_only_ ? threads_ : threads_ + 2;
+  const double origin_ms = inference_only_ ? run_start_ms_ : 0;
+  const Axis time{inference_only_ ? "ms of inference" : "ms since capture", 0,
+                  inference_only_ ? run_ms_ : spans_.back().end_ms};
+  const int indent = fontMetrics().horizontalAdvance(line_name(threads_) + ' ');
   const Plot plot = paint_axes(painter, palette(), bounds.adjusted(indent, 0, 0, 0), time, {});
-  const double pitch = plot.area.height() / names.size();
-  for (size_t line = 0; line < names.size(); ++line) {
-    painter.drawText(QRectF(bounds.left(), plot.area.top() + line * pitch, indent, pitch), Qt::AlignVCenter,
-                     names[line]);
+  const double pitch = plot.area.height() / lines;
+  for (int line = 0; line < lines; line += qCeil(0.8 * fontMetrics().height() / std::max(pitch, 1.0))) {
+    painter.drawText(QRectF(bounds.left(), plot.area.top() + line * pitch, indent, pitch),
+                     Qt::AlignVCenter | Qt::TextDontClip, line_name(first_line + line));
   }
 
   const std::set<int> selection(workbench_.selection().begin(), workbench_.selection().end());
   painter.setPen(palette().color(QPalette::Text));
-  bool odd = false;
   for (Span& span : spans_) {
-    const double left = plot.area.left() + time.fraction_of(span.start_ms) * plot.area.width();
-    const double right = plot.area.left() + time.fraction_of(span.end_ms) * plot.area.width();
-    span.area = {left, plot.area.top() + (static_cast<int>(span.thread) + 0.15) * pitch, right - left, 0.7 * pitch};
-    const bool selected = std::ranges::any_of(span.layers, [&](int layer) { return selection.contains(layer); });
-    odd = !odd;
-    const QColor fill = selected              ? tone_colour(Tone::Warning, palette())
-                        : span.layers.empty() ? palette().color(QPalette::Mid).darker(odd ? 100 : 112)
-                                              : tone_fill(Tone::Measured, palette(), odd ? 0.4 : 0.6);
-    painter.fillRect(span.area, fill);
-    if (span.area.width() > 5 * fontMetrics().averageCharWidth()) {
+    span.area = {};
+    if (inference_only_ && span.step < 0) continue;
+    const double left = plot.area.left() + time.fraction_of(span.start_ms - origin_ms) * plot.area.width();
+    const double right = plot.area.left() + time.fraction_of(span.end_ms - origin_ms) * plot.area.width();
+    span.area = {left, plot.area.top() + (span.line - first_line + 0.1) * pitch, right - left, 0.8 * pitch};
+    painter.fillRect(span.area, fill_of(span, selection));
+    if (span.area.width() > 5 * fontMetrics().averageCharWidth() && pitch >= fontMetrics().height()) {
       painter.drawText(span.area, Qt::AlignCenter | Qt::TextSingleLine,
                        fontMetrics().elidedText(span.name, Qt::ElideRight, qRound(span.area.width()) - 4));
     }

@@ -41,10 +41,13 @@ void show_history(XyChart& chart, const RunLog& log, int layer, std::optional<do
     if (std::isnan(milliseconds)) continue;
     Series& series = run.trace.disturbed ? others : counted_runs;
     series.points += QPointF(static_cast<double>(run.trace.number - newest.trace.number), milliseconds);
-    series.notes += time_text(milliseconds) + (run.trace.disturbed ? ", disturbed and not counted" : "");
     times.push_back(milliseconds);
   }
   if (times.empty()) return chart.show_hint("This layer costs no time.");
+  counted_runs.note = [points = counted_runs.points](int run) { return time_text(points[run].y()); };
+  others.note = [points = others.points](int run) {
+    return time_text(points[run].y()) + ", disturbed and not counted";
+  };
 
   const auto oldest = static_cast<double>(log.runs().front().trace.number - newest.trace.number);
   const Axis runs{.low = std::min(oldest, -100.0), .high = 0, .format = [](double run) {
@@ -54,12 +57,11 @@ void show_history(XyChart& chart, const RunLog& log, int layer, std::optional<do
   time.fit(0, 1.15 * std::max(quantile(times, 0.95), baseline_ms.value_or(0)));
   std::vector<Series> all{others, counted_runs};
   if (baseline_ms) {
-    const QString note = "Baseline: " + time_text(*baseline_ms);
     all.push_back({{},
                    Series::Style::Dashes,
                    tone_colour(Tone::Warning, chart.palette()),
                    QList<QPointF>{{runs.low, *baseline_ms}, {0, *baseline_ms}},
-                   {note, note}});
+                   listed_notes({"Baseline: " + time_text(*baseline_ms)})});
   }
   chart.show_series(runs, time, std::move(all));
 }
@@ -81,13 +83,14 @@ void show_distribution(XyChart& chart, const RunLog& log, int layer, std::option
   for (const double time : times) {
     tallest = std::max(tallest, ++bins.points[int(std::min((time - low) / width, kHistogramBins - 1.0))].ry());
   }
-  for (int bin = 0; bin < kHistogramBins; ++bin) {
-    bins.notes += counted(qRound(bins.points[bin].y()), "run") + " from " + time_text(low + bin * width) +
-                  (bin + 1 < kHistogramBins ? " to " + time_text(low + (bin + 1) * width) : " up");
-  }
+  bins.note = [low, width, points = bins.points](int bin) -> QString {
+    return counted(qRound(points[bin].y()), "run") + " from " + time_text(low + bin * width) +
+           (bin + 1 < kHistogramBins ? " to " + time_text(low + (bin + 1) * width) : " up");
+  };
   const auto mark = [&](const QString& name, double time, const QColor& colour) {
     const QString note = name + ": " + time_text(time);
-    return Series{name, Series::Style::Dashes, colour, QList<QPointF>{{time, 0}, {time, tallest}}, {note, note}};
+    return Series{name, Series::Style::Dashes, colour, QList<QPointF>{{time, 0}, {time, tallest}},
+                  listed_notes({note})};
   };
   std::vector<Series> all{bins, mark("Median", median, chart.palette().color(QPalette::Text)),
                           mark("p95", quantile(times, 0.95), tone_colour(Tone::Error, chart.palette()))};
@@ -105,6 +108,7 @@ std::vector<int> show_roofline(XyChart& chart, const Snapshot& snapshot, const M
   }
   Series layers{{}, Series::Style::Points, tone_colour(Tone::Measured, chart.palette())};
   std::vector<int> steps;
+  std::vector<std::string> names;
   double least = 1;
   double greatest = 2 * peak.int8_macs_per_second / peak.bytes_per_second;
   for (int index = 0; index < std::ssize(snapshot.timings.steps); ++index) {
@@ -115,22 +119,23 @@ std::vector<int> show_roofline(XyChart& chart, const Snapshot& snapshot, const M
     if (selected[index]) layers.ringed.push_back(static_cast<int>(steps.size()));
     steps.push_back(index);
     layers.points += point;
-    layers.notes += from_utf8(step.name + ", " + step.precision) +
-                    QString("\n%1 GMAC/s at %2 MACs a byte").arg(value_text(point.y()), value_text(point.x()));
+    names.push_back(step.name + ", " + step.precision);
     least = std::min(least, point.x());
     greatest = std::max(greatest, point.x());
   }
+  layers.note = [names, points = layers.points](int point) -> QString {
+    return from_utf8(names[point]) +
+           QString("\n%1 GMAC/s at %2 MACs a byte").arg(value_text(points[point].y()), value_text(points[point].x()));
+  };
   Axis intensity{.title = "MACs a byte", .logarithmic = true};
   intensity.fit(least, greatest);
   const auto roof = [&](const QString& name, double macs_per_second, int colour) {
     const double top = macs_per_second / kGiga;
     const double slope = peak.bytes_per_second / kGiga;
     const QString note = QString("%1: %2 GMAC/s; memory: %3 GB/s").arg(name, value_text(top), value_text(slope));
-    return Series{name,
-                  Series::Style::Line,
-                  series_colour(colour),
+    return Series{name, Series::Style::Line, series_colour(colour),
                   QList<QPointF>{{intensity.low, intensity.low * slope}, {top / slope, top}, {intensity.high, top}},
-                  {note, note, note}};
+                  listed_notes({note})};
   };
   chart.show_series(intensity, {.title = "GMAC/s", .logarithmic = true},
                     {roof("fp32 peak", peak.fp32_macs_per_second, 1), roof("int8 peak", peak.int8_macs_per_second, 2),

@@ -1,9 +1,11 @@
 #include "gui/latency/latency_pane.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QStackedWidget>
 
 #include "gui/latency/frame_timeline.h"
+#include "gui/latency/kernel_choice.h"
 #include "gui/latency/latency_charts.h"
 #include "gui/state/workbench.h"
 #include "gui/widgets/layouts.h"
@@ -18,16 +20,20 @@ LatencyPane::LatencyPane(Workbench& workbench)
                              "The roofline counts textbook MACs and every byte as if it came from memory, so Winograd "
                              "layers and those that run from the cache can lie above it.")),
       subject_(named<QComboBox>("Latency of")),
+      inference_only_(named<QCheckBox>("Inference only", "Gaps in a line are time in which that thread waits.")),
       chart_(new XyChart("Latency chart")),
       timeline_(new FrameTimeline(workbench)),
+      kernels_(new KernelChoice(workbench)),
       stack_(new QStackedWidget),
       measuring_(workbench.jobs(), Job::Scope::AnyModel) {
-  view_->addItems({"History", "Distribution", "Timeline", "Roofline"});
+  view_->addItems({"History", "Distribution", "Timeline", "Roofline", "Kernels"});
   subject_->addItems({"Network", "Selected layer"});
+  inference_only_->setText(inference_only_->objectName());
   stack_->addWidget(chart_);
   stack_->addWidget(timeline_);
+  stack_->addWidget(kernels_);
   QVBoxLayout* column = pane_column(this);
-  column->addLayout(row_of({view_, subject_, nullptr}));
+  column->addLayout(row_of({view_, subject_, inference_only_, nullptr}));
   column->addWidget(stack_, 1);
 
   chart_->on_click = [this](int series, int point) {
@@ -36,12 +42,14 @@ LatencyPane::LatencyPane(Workbench& workbench)
   };
   connect(view_, &QComboBox::currentIndexChanged, this, &LatencyPane::follow_view);
   connect(subject_, &QComboBox::currentIndexChanged, this, &LatencyPane::refresh);
+  connect(inference_only_, &QCheckBox::toggled, timeline_, &FrameTimeline::set_inference_only);
   connect(&measuring_, &Job::changed, this, &LatencyPane::refresh);
   connect(&workbench, &Workbench::model_changed, this, [this] { log_.clear(); });
   connect(&workbench, &Workbench::snapshot_changed, this, &LatencyPane::take_run);
   connect(&workbench, &Workbench::figures_changed, this, &LatencyPane::refresh);
   connect(&workbench, &Workbench::selection_changed, this, &LatencyPane::refresh);
   connect(&workbench, &Workbench::baseline_changed, this, &LatencyPane::refresh);
+  follow_view();
 }
 
 LatencyPane::View LatencyPane::view() const { return static_cast<View>(view_->currentIndex()); }
@@ -49,8 +57,11 @@ LatencyPane::View LatencyPane::view() const { return static_cast<View>(view_->cu
 void LatencyPane::showEvent(QShowEvent* /*event*/) { refresh(); }
 
 void LatencyPane::follow_view() {
-  stack_->setCurrentWidget(view() == View::Timeline ? static_cast<QWidget*>(timeline_) : chart_);
+  stack_->setCurrentWidget(view() == View::Kernels    ? kernels_
+                           : view() == View::Timeline ? static_cast<QWidget*>(timeline_)
+                                                      : chart_);
   subject_->setVisible(view() == View::History || view() == View::Distribution);
+  inference_only_->setVisible(view() == View::Timeline);
   if (view() == View::Timeline) timeline_->show_hint("The timeline shows with the next run.");
   if (view() == View::Roofline && !peak_ && !measuring_.running()) {
     measuring_.start(
@@ -84,7 +95,7 @@ std::optional<double> LatencyPane::baseline_ms(int layer) const {
 
 void LatencyPane::refresh() {
   timeline_is_due_ = true;
-  if (!isVisible() || view() == View::Timeline) return;
+  if (!chart_->isVisible()) return;
   if (log_.runs().empty()) return chart_->show_hint("Times show here once a model runs.");
   if (view() == View::Roofline) {
     if (!peak_)

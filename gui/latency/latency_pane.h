@@ -7,6 +7,7 @@
 #include "gui/latency/run_log.h"
 #include "gui/state/job.h"
 
+class QCheckBox;
 class QComboBox;
 class QStackedWidget;
 
@@ -16,7 +17,7 @@ class FrameTimeline;
 class Workbench;
 class XyChart;
 
-/// Measured times as a history, a distribution, the timeline of one frame, or a roofline.
+/// Measured times as a history, a distribution, the timeline of one frame, a roofline, or by kernel.
 class LatencyPane : public QWidget {
  public:
   explicit LatencyPane(Workbench& workbench);
@@ -25,7 +26,7 @@ class LatencyPane : public QWidget {
   void showEvent(QShowEvent* event) override;
 
  private:
-  enum class View { History, Distribution, Timeline, Roofline };
+  enum class View { History, Distribution, Timeline, Roofline, Kernels };
 
   View view() const;
   void follow_view();
@@ -36,8 +37,10 @@ class LatencyPane : public QWidget {
   Workbench& workbench_;
   QComboBox* view_;
   QComboBox* subject_;
+  QCheckBox* inference_only_;
   XyChart* chart_;
   FrameTimeline* timeline_;
+  QWidget* kernels_;
   QStackedWidget* stack_;
   RunLog log_;
   bool timeline_is_due_ = true;

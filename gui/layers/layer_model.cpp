@@ -14,14 +14,10 @@
 namespace layerscope::gui {
 namespace {
 
-struct Heading {
-  const char* title;
-  const char* meaning;
-};
-
 constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
     {"Layer",
-     "In running order. Rows in italics convert between formats or layouts. ⚑ marks a precision that tuning keeps."},
+     "In running order. Rows in italics convert between formats or layouts, or copy to or from a device. ⚑ marks a "
+     "precision that tuning keeps."},
     {"Precision", "Of the weights and of the activations that the layer reads. Click a cell to change it."},
     {"Median", "Measured over the last 120 undisturbed runs. The pale bar ends at the 95th percentile."},
     {"p95", "Measured: 95% of the last 120 undisturbed runs were faster."},
@@ -29,6 +25,8 @@ constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
     {"SQNR",
      "Signal to quantisation noise of the layer's output on the current frame, against the model as its file has it. "
      "Higher is better: 20 dB is an error of 10%, 40 dB of 1%. The bar grows with the error."},
+    {"Δ SQNR", "The SQNR less that of the pinned baseline, where neither is exact."},
+    {"Was", "The layer's precision in the pinned baseline, where that differs."},
     {"Array use", "Simulated: the share of the accelerator's cores and cycles that compute during this layer."},
     {"Shape", "Of the layer's output."},
     {"MACs", "Multiply-accumulates in one run, by the textbook algorithm."},
@@ -39,7 +37,8 @@ constexpr std::array<Heading, LayerModel::kColumnCount> kHeadings{{
 }};
 
 bool is_figure(LayerModel::Column column) {
-  return column >= LayerModel::kMedian && column <= LayerModel::kOutput && column != LayerModel::kShape;
+  return column >= LayerModel::kMedian && column <= LayerModel::kOutput && column != LayerModel::kShape &&
+         column != LayerModel::kEarlierPrecision;
 }
 
 std::optional<double> unless_zero(int64_t count) { return count > 0 ? std::optional<double>(count) : std::nullopt; }
@@ -49,23 +48,23 @@ std::optional<double> unless_zero(int64_t count) { return count > 0 ? std::optio
 void LayerModel::refresh() {
   const Snapshot& snapshot = workbench_.snapshot();
   if (!snapshot.plan) return;
-  std::vector<Row> rows = layer_rows(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  auto rows = workbench_.rows();
   longest_ms_ = 0;
   // One slow run must not shrink every bar, so a percentile counts only up to a little past its median.
-  for (const Row& row : rows) {
+  for (const Row& row : *rows) {
     longest_ms_ = std::max(longest_ms_, std::min(row.latency.p95_ms, 1.25 * row.latency.median_ms));
   }
   provisional_ = snapshot.timings_provisional;
 
-  const bool same_rows = std::ranges::equal(rows, rows_, [](const Row& left, const Row& right) {
-    return left.layer == right.layer && left.name == right.name;
-  });
+  const bool same_rows = rows == rows_ || std::ranges::equal(*rows, *rows_, [](const Row& left, const Row& right) {
+                           return left.layer == right.layer && left.name == right.name;
+                         });
   if (!same_rows) beginResetModel();
   rows_ = std::move(rows);
   if (!same_rows) {
     endResetModel();
-  } else if (!rows_.empty()) {
-    emit dataChanged(index(0, 0), index(int(rows_.size()) - 1, kColumnCount - 1));
+  } else if (!rows_->empty()) {
+    emit dataChanged(index(0, 0), index(int(rows_->size()) - 1, kColumnCount - 1));
   }
 }
 
@@ -79,7 +78,7 @@ QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int ro
 }
 
 QVariant LayerModel::data(const QModelIndex& index, int role) const {
-  const Row& row = rows_[index.row()];
+  const Row& row = (*rows_)[index.row()];
   const auto column = static_cast<Column>(index.column());
   switch (role) {
     case Qt::DisplayRole:
@@ -116,6 +115,20 @@ bool LayerModel::is_pinned(const Row& row) const {
   return row.layer >= 0 && workbench_.snapshot().plan->recipe.pinned.contains(row.name);
 }
 
+QString LayerModel::earlier_precision(const Row& row) const {
+  const auto& baseline = workbench_.baseline();
+  if (!baseline || !baseline->row_precision.contains(row.name)) return {};
+  const std::string& earlier = baseline->row_precision.at(row.name);
+  return earlier == row.precision ? QString() : from_utf8(earlier);
+}
+
+QString LayerModel::kernel_remark(const Row& row) const {
+  const Plan& plan = *workbench_.snapshot().plan;
+  if (row.layer < 0 || !plan.recipe.kernels.contains(row.name)) return {};
+  const std::string& reason = plan.layers[row.layer].unmet_pin;
+  return reason.empty() ? " (your choice)" : from_utf8(" (not your choice. " + reason + ')');
+}
+
 std::optional<double> LayerModel::number(const Row& row, Column column) const {
   const auto& simulation = workbench_.simulation();
   const auto& baseline = workbench_.baseline();
@@ -129,6 +142,9 @@ std::optional<double> LayerModel::number(const Row& row, Column column) const {
       return row.latency.median_ms / baseline->row_median_ms.at(row.name);
     case kError:
       return row.sqnr_db;
+    case kErrorChange:
+      if (!baseline || !baseline->row_sqnr_db.contains(row.name) || !qIsFinite(row.sqnr_db.value_or(qInf()))) break;
+      return row.sqnr_db.value_or(0) - baseline->row_sqnr_db.at(row.name);
     case kUtilisation:
       if (!simulation || row.layer < 0 || row.layer >= std::ssize(simulation->layers)) return std::nullopt;
       if (simulation->layers[row.layer].cycles == 0) return std::nullopt;
@@ -140,8 +156,9 @@ std::optional<double> LayerModel::number(const Row& row, Column column) const {
     case kOutput:
       return unless_zero(row.output_bytes);
     default:
-      return std::nullopt;
+      break;
   }
+  return std::nullopt;
 }
 
 QString LayerModel::text(const Row& row, Column column) const {
@@ -159,6 +176,10 @@ QString LayerModel::text(const Row& row, Column column) const {
       return change_text(*value, 1);
     case kError:
       return from_utf8(sqnr_text(*value));
+    case kErrorChange:
+      return QString::asprintf("%+.1f dB", *value).replace('-', u'−');
+    case kEarlierPrecision:
+      return earlier_precision(row);
     case kUtilisation:
       return from_utf8(percent_text(*value));
     case kShape:
@@ -171,7 +192,7 @@ QString LayerModel::text(const Row& row, Column column) const {
     case kKind:
       return from_utf8(row.kind);
     default:
-      return from_utf8(row.kernel);
+      return from_utf8(row.kernel) + kernel_remark(row);
   }
 }
 
@@ -209,6 +230,9 @@ QVariant LayerModel::colour(const Row& row, Column column) const {
   const std::optional<double> value = number(row, column);
   if (column == kChange && value && std::abs(*value - 1) > kNoise) {
     return tone_colour(*value < 1 ? Tone::Good : Tone::Error, palette);
+  }
+  if (column == kErrorChange && value && std::abs(*value) > 1) {
+    return tone_colour(*value > 0 ? Tone::Good : Tone::Error, palette);
   }
   const bool is_time = column == kMedian || column == kP95;
   const bool is_exact = column == kError && value == qInf();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QAbstractTableModel>
+#include <memory>
 #include <vector>
 
 #include "engine/report/rows.h"
@@ -19,6 +20,8 @@ class LayerModel : public QAbstractTableModel {
     kP95,
     kChange,
     kError,
+    kErrorChange,
+    kEarlierPrecision,
     kUtilisation,
     kShape,
     kMacs,
@@ -37,13 +40,15 @@ class LayerModel : public QAbstractTableModel {
   /// Reads the workbench's snapshot. The model is reset only if the rows are other ones.
   void refresh();
 
-  int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : int(rows_.size()); }
+  int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : int(rows_->size()); }
   int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : kColumnCount; }
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
   QVariant data(const QModelIndex& index, int role) const override;
 
  private:
   bool is_pinned(const Row& row) const;
+  QString earlier_precision(const Row& row) const;
+  QString kernel_remark(const Row& row) const;
   std::optional<double> number(const Row& row, Column column) const;
   QString text(const Row& row, Column column) const;
   QString tooltip(const Row& row, Column column) const;
@@ -51,7 +56,7 @@ class LayerModel : public QAbstractTableModel {
   QVariant colour(const Row& row, Column column) const;
 
   const Workbench& workbench_;
-  std::vector<Row> rows_;
+  std::shared_ptr<const std::vector<Row>> rows_ = std::make_shared<std::vector<Row>>();
   double longest_ms_ = 0;
   bool provisional_ = false;
 };

@@ -24,17 +24,38 @@ namespace {
 constexpr int kCellMargins = 12;
 
 /// Text as wide as each column usually gets. Fixed widths keep the table still while its figures move.
-constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{
-    "convert for conv1", "fp32 → int8",         "000000.000 ms",       "0.000 ms", "Change",
-    "00.0 dB",           "Array use",           "1×512×112×112",       "000.0 M",  "0.00 MB",
-    "0.00 MB",           "global average pool", "cpu/avx512 conv int8"};
+constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{"convert for conv1",
+                                                                         "fp32 → int8",
+                                                                         "0000.000 ms",
+                                                                         "0.000 ms",
+                                                                         "Change",
+                                                                         "00.0 dB",
+                                                                         "−00.0 dB",
+                                                                         "w16a16",
+                                                                         "Array use",
+                                                                         "1×512×112×112",
+                                                                         "000.0 M",
+                                                                         "0.00 MB",
+                                                                         "0.00 MB",
+                                                                         "global average pool",
+                                                                         "cpu/avx512 conv int8"};
+
+/// The rows come in running order, so that order needs no comparisons.
+class SortedLayers : public QSortFilterProxyModel {
+ public:
+  using QSortFilterProxyModel::QSortFilterProxyModel;
+
+  void sort(int column, Qt::SortOrder order) override {
+    QSortFilterProxyModel::sort(column == LayerModel::kName && order == Qt::AscendingOrder ? -1 : column, order);
+  }
+};
 
 }  // namespace
 
 LayersPane::LayersPane(Workbench& workbench)
     : workbench_(workbench),
       model_(new LayerModel(workbench, this)),
-      sorted_(new QSortFilterProxyModel(this)),
+      sorted_(new SortedLayers(this)),
       table_(make_table("Layer table")) {
   set_up_table();
   auto* words =
@@ -95,6 +116,11 @@ void LayersPane::set_up_table() {
   });
 }
 
+/// A new layout gives the table its size only after showing it.
+void LayersPane::showEvent(QShowEvent* /*event*/) {
+  QTimer::singleShot(0, this, [this] { show_selection(true); });
+}
+
 void LayersPane::fit_names() {
   constexpr size_t kMeasuredNames = 300;
   const std::vector<Layer>& layers = workbench_.snapshot().model->graph.layers;
@@ -116,7 +142,10 @@ void LayersPane::refresh() {
   const int scrolled = table_->verticalScrollBar()->value();
   const QPersistentModelIndex survivor = model_->index(0, 0);
   model_->refresh();
-  table_->setColumnHidden(LayerModel::kChange, !workbench_.baseline());
+  const std::optional<Baseline>& baseline = workbench_.baseline();
+  table_->setColumnHidden(LayerModel::kChange, !baseline);
+  table_->setColumnHidden(LayerModel::kErrorChange, !baseline || baseline->row_sqnr_db.empty());
+  table_->setColumnHidden(LayerModel::kEarlierPrecision, !baseline || baseline->row_precision.empty());
   if (std::exchange(shown_plan_, workbench_.snapshot().plan).lock() != workbench_.snapshot().plan) fit_precisions();
   if (survivor.isValid()) return;
   sorted_->sort(sorted_->sortColumn(), sorted_->sortOrder());

@@ -18,6 +18,9 @@ class LayersPane : public QWidget {
  public:
   explicit LayersPane(Workbench& workbench);
 
+ protected:
+  void showEvent(QShowEvent* event) override;
+
  private:
   void set_up_table();
   void fit_names();

@@ -16,13 +16,21 @@ namespace layerscope::gui {
 struct Baseline {
   QString name;
   double median_ms = 0;
+  double p95_ms = 0;
   int64_t weight_bytes = 0;
-  std::optional<double> sqnr_db;                ///< of the output
-  int64_t simulated_cycles = 0;                 ///< 0 if nothing was simulated
+  int64_t arena_bytes = 0;
+  std::optional<double> sqnr_db;  ///< of the output
+  int64_t simulated_cycles = 0;   ///< 0 if nothing was simulated
+  double simulated_utilization = 0;
   std::map<std::string, double> row_median_ms;  ///< by the names of layer_rows()
+  std::map<std::string, std::string> row_precision;
+  std::map<std::string, double> row_sqnr_db;  ///< finite ones only
 
   bool operator==(const Baseline&) const = default;
 };
+
+/// "provisional" or "of 3 runs" while the snapshot's times are not to be trusted; else empty.
+QString timing_caveat(const Snapshot& snapshot);
 
 /// Of a snapshot that has a plan. `simulation` may be null.
 Baseline baseline_of(const Snapshot& snapshot, const Simulation* simulation);

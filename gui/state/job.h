@@ -26,6 +26,8 @@ class JobBoard : public QObject {
 
   /// Oldest first.
   const std::vector<Job*>& running() const { return running_; }
+  /// Cancelled work may go on for a while, until it next reports progress.
+  bool is_idle() const { return pool_.activeThreadCount() == 0; }
   void cancel_jobs_of_model();
 
  signals:

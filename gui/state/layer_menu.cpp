@@ -2,6 +2,7 @@
 
 #include <QMenu>
 
+#include "gui/state/device_menu.h"
 #include "gui/state/precision_choices.h"
 #include "gui/state/workbench.h"
 
@@ -22,6 +23,20 @@ void add_pin_action(QMenu& menu, Workbench& workbench) {
   pin->setChecked(std::ranges::all_of(names, [&](const std::string& name) { return pinned.contains(name); }));
 }
 
+void add_device_menu(QMenu& menu, Workbench& workbench) {
+  const auto is_chosen = [&workbench](const std::string& plugin) {
+    const auto& pins = workbench.history().current().recipe.kernels;
+    return std::ranges::all_of(workbench.selection(), [&](int layer) {
+      const auto pin = pins.find(workbench.snapshot().model->graph.layers[layer].name);
+      return pin == pins.end() ? plugin.empty()
+                               : pin->second.plugin == plugin || pin->second.plugin.starts_with(plugin + '/');
+    });
+  };
+  menu.addMenu(new DeviceMenu("Run on", workbench.jobs(), &menu, is_chosen, [&workbench](const std::string& plugin) {
+    workbench.pin_kernel(workbench.selection(), plugin.empty() ? std::nullopt : std::optional(KernelPin{plugin}));
+  }));
+}
+
 }  // namespace
 
 void popup_layer_menu(Workbench& workbench, QWidget* parent, QPoint global_place, const QList<QAction*>& more) {
@@ -33,6 +48,7 @@ void popup_layer_menu(Workbench& workbench, QWidget* parent, QPoint global_place
         *menu, [&workbench](const Precision& precision) { workbench.set_precision(workbench.selection(), precision); });
     menu->addSeparator();
     add_pin_action(*menu, workbench);
+    add_device_menu(*menu, workbench);
     menu->addSeparator();
   }
   menu->addActions(more);

@@ -1,7 +1,9 @@
 #include "gui/state/recent.h"
 
+#include <QCoreApplication>
 #include <QFileInfo>
 #include <QSettings>
+#include <QThreadPool>
 #include <array>
 
 #include "engine/platform/urls.h"
@@ -14,19 +16,35 @@ const char* settings_key(Recent list) {
   return std::array{"recent/models", "recent/sources", "recent/workspaces"}[static_cast<size_t>(list)];
 }
 
+/// Writing settings waits for the disk, which a busy one can make last a second.
+QThreadPool& settings_writer() {
+  static QThreadPool* const pool = [] {
+    auto* made = new QThreadPool(qApp);
+    made->setMaxThreadCount(1);
+    return made;
+  }();
+  return *pool;
+}
+
 }  // namespace
 
-QStringList recent(Recent list) { return QSettings().value(settings_key(list)).toStringList(); }
+QStringList recent(Recent list) {
+  settings_writer().waitForDone();
+  return QSettings().value(settings_key(list)).toStringList();
+}
 
 void remember(Recent list, const QString& location) {
   constexpr int kMostRecent = 8;
   const QFileInfo file(location);
   const QString entry =
       file.exists() ? file.absoluteFilePath() : from_utf8(without_credentials(location.toStdString()));
-  QStringList entries = recent(list);
-  entries.removeAll(entry);
-  entries.prepend(entry);
-  QSettings().setValue(settings_key(list), entries.mid(0, kMostRecent));
+  settings_writer().start([key = settings_key(list), entry] {
+    QSettings settings;
+    QStringList entries = settings.value(key).toStringList();
+    entries.removeAll(entry);
+    entries.prepend(entry);
+    settings.setValue(key, entries.mid(0, kMostRecent));
+  });
 }
 
 }  // namespace layerscope::gui

@@ -1,5 +1,7 @@
 #include "gui/state/snapshot_feed.h"
 
+#include <QThreadPool>
+
 #include "gui/style/text.h"
 
 namespace layerscope::gui {
@@ -24,7 +26,7 @@ SnapshotFeed::SnapshotFeed() : session_([this] { wake(); }), snapshot_(session_.
   frame_timer_.setTimerType(Qt::PreciseTimer);
   connect(&frame_timer_, &QTimer::timeout, this, &SnapshotFeed::take_snapshot);
   figure_timer_.setSingleShot(true);
-  connect(&figure_timer_, &QTimer::timeout, this, &SnapshotFeed::figures_changed);
+  connect(&figure_timer_, &QTimer::timeout, this, &SnapshotFeed::publish_figures);
 }
 
 void SnapshotFeed::wake() {
@@ -38,11 +40,12 @@ void SnapshotFeed::wake() {
 void SnapshotFeed::take_snapshot() {
   awake_ = false;
   since_taken_.restart();
-  const auto before = std::exchange(snapshot_, session_.snapshot());
+  auto before = std::exchange(snapshot_, session_.snapshot());
   const Snapshot& now = *snapshot_;
   const bool new_plan = now.plan != before->plan;
   const bool new_refusal = now.error_count != before->error_count;
 
+  if (new_plan) rows_ = std::make_shared<std::vector<Row>>(layer_rows(*now.plan));
   if (model_identity(now) != model_identity(*before)) emit model_changed();
   if (new_plan) emit plan_changed();
   if (now.source_location != before->source_location) emit source_changed();
@@ -51,11 +54,18 @@ void SnapshotFeed::take_snapshot() {
   }
   emit snapshot_changed();
   if (new_plan || has_first_figures(*before, now)) {
-    emit figures_changed();
+    publish_figures();
   } else if (!figure_timer_.isActive()) {
     figure_timer_.start(kFigureIntervalMs + (now.plan ? static_cast<int>(now.plan->layers.size()) / kLayersPerMs : 0));
   }
   if (new_refusal) emit refused(from_utf8(now.error));
+  // Giving back a large plan's memory takes longer than a frame.
+  if (new_plan) QThreadPool::globalInstance()->start([last_holder = std::move(before)] {});
+}
+
+void SnapshotFeed::publish_figures() {
+  if (snapshot_->plan) update_figures(*rows_, *snapshot_->plan, snapshot_->timings, snapshot_->sqnr_db);
+  emit figures_changed();
 }
 
 std::optional<double> output_sqnr_db(const Snapshot& snapshot) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "engine/live/session.h"
+#include "engine/report/rows.h"
 
 namespace layerscope::gui {
 
@@ -20,6 +21,8 @@ class SnapshotFeed : public QObject {
   LiveSession& session() { return session_; }
   /// The one that views show; it changes only between events.
   const Snapshot& snapshot() const { return *snapshot_; }
+  /// The layer_rows() of its plan. Their figures are renewed in place before each figures_changed().
+  std::shared_ptr<const std::vector<Row>> rows() const { return rows_; }
 
  signals:
   // In the order in which they come for one snapshot.
@@ -36,6 +39,7 @@ class SnapshotFeed : public QObject {
  private:
   void wake();
   void take_snapshot();
+  void publish_figures();
 
   QTimer frame_timer_;
   QTimer figure_timer_;
@@ -43,6 +47,7 @@ class SnapshotFeed : public QObject {
   std::atomic<bool> awake_ = false;
   LiveSession session_;  ///< after what its threads use, so that it stops first
   std::shared_ptr<const Snapshot> snapshot_;
+  std::shared_ptr<std::vector<Row>> rows_ = std::make_shared<std::vector<Row>>();
 };
 
 /// The error of the network's first output against fp32, once it is measured.

@@ -4,6 +4,7 @@
 
 #include "engine/load/catalog.h"
 #include "engine/vision/sampling.h"
+#include "gui/state/free_memory.h"
 #include "gui/style/text.h"
 
 namespace layerscope::gui {
@@ -33,7 +34,11 @@ Workbench::Workbench(EngineOptions engine) : engine_(std::move(engine)) {
     keep_source_playing();
   });
   connect(&jobs_, &JobBoard::failed, this, [this](const QString& cause) { emit message(Tone::Error, cause); });
+  return_free_memory_after_changes(*this);
 }
+
+/// Qt would delete children only after the job board, which their jobs use.
+Workbench::~Workbench() { qDeleteAll(QObjectList(children())); }
 
 void Workbench::attempt(const std::function<void()>& action) {
   emit message_outdated();
@@ -75,7 +80,7 @@ void Workbench::download_first_model(const ModelOptions& options) {
   };
   first_download_.start("Downloading " + from_utf8(options.model), download, [this, options](const auto& result) {
     if (const auto* cause = std::get_if<QString>(&result)) {
-      emit message(Tone::Measured, QString("Showing “%1”. %2").arg(from_utf8(model_options_.model), *cause));
+      emit message(Tone::Good, QString("Showing “%1”. %2").arg(from_utf8(model_options_.model), *cause));
     } else if (history_.undoable().isEmpty()) {
       take_model(std::get<Setup>(result), options, {});
     } else {
@@ -89,6 +94,7 @@ void Workbench::greet_model() {
   history_.restart({snapshot().plan->recipe, snapshot().model->preprocessing});
   note_saved(setup());
   simulation_.reset();
+  scores_.reset();
   selection_ = first_selection(snapshot().model->graph);
   session().select_layer(shown_layer());
   keep_source_playing();
@@ -152,6 +158,11 @@ void Workbench::set_target(const QString& target) {
 void Workbench::set_simulation(std::shared_ptr<const Simulation> simulation) {
   simulation_ = std::move(simulation);
   emit simulation_changed();
+}
+
+const Workbench::Scores* Workbench::scores() const {
+  const bool hold = scores_ && scores_->model.lock() == snapshot().model && scores_->recipe == snapshot().plan->recipe;
+  return hold ? &*scores_ : nullptr;
 }
 
 void Workbench::set_baseline(std::optional<Baseline> baseline) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/workflow/evaluate.h"
 #include "engine/workflow/setup.h"
 #include "gui/state/baseline.h"
 #include "gui/state/history.h"
@@ -18,6 +19,7 @@ class Workbench : public SnapshotFeed {
 
  public:
   explicit Workbench(EngineOptions engine = {});
+  ~Workbench() override;
 
   // The model and the source.
 
@@ -50,6 +52,8 @@ class Workbench : public SnapshotFeed {
   void set_precision(const std::vector<int>& layers, const Precision& precision);
   /// Nothing puts every layer back as its file has it.
   void set_network_precision(const std::optional<Precision>& precision);
+  /// Nothing leaves the choice to the engine.
+  void pin_kernel(const std::vector<int>& layers, const std::optional<KernelPin>& pin);
   void set_preprocessing(const Preprocessing& preprocessing);
   /// From a folder, a video or a picture; from the bundled samples if `path` is empty.
   void calibrate_on(const QString& path);
@@ -78,6 +82,17 @@ class Workbench : public SnapshotFeed {
   const std::shared_ptr<const Simulation>& simulation() const { return simulation_; }
   void set_simulation(std::shared_ptr<const Simulation> simulation);
 
+  /// What a labelled folder gave, for reports.
+  struct Scores {
+    Recipe recipe;
+    std::weak_ptr<const Model> model;
+    QString folder;
+    Evaluation evaluation;
+  };
+  /// Null unless they are of the model and the recipe that run.
+  const Scores* scores() const;
+  void set_scores(Scores scores) { scores_ = std::move(scores); }
+
   const std::optional<Baseline>& baseline() const { return baseline_; }
   void set_baseline(std::optional<Baseline> baseline);
 
@@ -91,7 +106,7 @@ class Workbench : public SnapshotFeed {
   void target_changed();
   void simulation_changed();
   void baseline_changed();
-  /// Errors and warnings stay in the message bar; other tones pass through the status bar.
+  /// Tone::Good passes through the status bar; other tones stay in the message bar.
   void message(layerscope::gui::Tone tone, const QString& text);
   /// Users went on to something else, so the last message is stale.
   void message_outdated();
@@ -129,6 +144,7 @@ class Workbench : public SnapshotFeed {
   std::vector<int> selection_;
   QString target_;
   std::shared_ptr<const Simulation> simulation_;
+  std::optional<Scores> scores_;
   std::optional<Baseline> baseline_;
 };
 

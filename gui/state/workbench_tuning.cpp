@@ -15,6 +15,10 @@ Tuning without_ranges(Tuning tuning) {
   return tuning;
 }
 
+QString layers_text(const Graph& graph, const std::vector<int>& layers) {
+  return layers.size() == 1 ? from_utf8(graph.layers[layers[0]].name) : counted(std::ssize(layers), "layer");
+}
+
 }  // namespace
 
 bool Workbench::begin_change(const QString& change, Tuning tuning) {
@@ -54,9 +58,18 @@ void Workbench::edit_precision(const std::vector<int>& layers, const std::functi
     edit(precision);
     if (precision != before) recipe.layers[layer.name] = precision;
   }
-  const QString what =
-      layers.size() == 1 ? from_utf8(graph.layers[layers[0]].name) : counted(std::ssize(layers), "layer");
-  apply_recipe("precision of " + what, std::move(recipe));
+  apply_recipe("precision of " + layers_text(graph, layers), std::move(recipe));
+}
+
+void Workbench::pin_kernel(const std::vector<int>& layers, const std::optional<KernelPin>& pin) {
+  if (layers.empty() || !snapshot().model) return;
+  const Graph& graph = snapshot().model->graph;
+  Recipe recipe = history_.current().recipe;
+  for (const int layer : layers) {
+    recipe.kernels.erase(graph.layers[layer].name);
+    if (pin) recipe.kernels[graph.layers[layer].name] = *pin;
+  }
+  apply_recipe("kernel of " + layers_text(graph, layers), std::move(recipe));
 }
 
 void Workbench::set_precision(const std::vector<int>& layers, const Precision& precision) {

@@ -33,13 +33,21 @@ std::string found_location(const QDir& folder, const QJsonValue& stored) {
 }
 
 QJsonObject baseline_json(const Baseline& baseline) {
-  QJsonObject rows;
-  for (const auto& [name, median] : baseline.row_median_ms) rows[from_utf8(name)] = median;
+  const auto by_row = [](const auto& figures, const auto& stored) {
+    QVariantMap rows;  // a JSON object takes linear time for each new key
+    for (const auto& [name, figure] : figures) rows[from_utf8(name)] = stored(figure);
+    return QJsonObject::fromVariantMap(rows);
+  };
   QJsonObject json{{"name", baseline.name},
                    {"median_ms", baseline.median_ms},
+                   {"p95_ms", baseline.p95_ms},
+                   {"arena_bytes", qint64{baseline.arena_bytes}},
+                   {"simulated_utilization", baseline.simulated_utilization},
                    {"weight_bytes", qint64{baseline.weight_bytes}},
                    {"simulated_cycles", qint64{baseline.simulated_cycles}},
-                   {"row_median_ms", rows}};
+                   {"row_median_ms", by_row(baseline.row_median_ms, std::identity())},
+                   {"row_precision", by_row(baseline.row_precision, from_utf8)},
+                   {"row_sqnr_db", by_row(baseline.row_sqnr_db, std::identity())}};
   if (baseline.sqnr_db) json["sqnr_db"] = qIsInf(*baseline.sqnr_db) ? QJsonValue("exact") : *baseline.sqnr_db;
   return json;
 }
@@ -47,13 +55,21 @@ QJsonObject baseline_json(const Baseline& baseline) {
 Baseline read_baseline(const QJsonObject& json) {
   Baseline baseline{.name = json["name"].toString(),
                     .median_ms = json["median_ms"].toDouble(),
+                    .p95_ms = json["p95_ms"].toDouble(),
                     .weight_bytes = json["weight_bytes"].toInteger(),
-                    .simulated_cycles = json["simulated_cycles"].toInteger()};
+                    .arena_bytes = json["arena_bytes"].toInteger(),
+                    .simulated_cycles = json["simulated_cycles"].toInteger(),
+                    .simulated_utilization = json["simulated_utilization"].toDouble()};
   if (json.contains("sqnr_db")) baseline.sqnr_db = json["sqnr_db"].toDouble(qInf());
-  const QJsonObject rows = json["row_median_ms"].toObject();
-  for (auto row = rows.begin(); row != rows.end(); ++row) {
-    baseline.row_median_ms[row.key().toStdString()] = row->toDouble();
-  }
+  const auto read_rows = [&](const char* key, auto& figures, const auto& read) {
+    const QJsonObject rows = json[key].toObject();
+    for (auto row = rows.begin(); row != rows.end(); ++row) figures[row.key().toStdString()] = read(*row);
+  };
+  const auto number = [](const QJsonValue& value) { return value.toDouble(); };
+  read_rows("row_median_ms", baseline.row_median_ms, number);
+  read_rows("row_sqnr_db", baseline.row_sqnr_db, number);
+  read_rows("row_precision", baseline.row_precision,
+            [](const QJsonValue& text) { return text.toString().toStdString(); });
   return baseline;
 }
 

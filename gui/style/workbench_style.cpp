@@ -35,6 +35,12 @@ int WorkbenchStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, 
   return QProxyStyle::pixelMetric(metric, option, widget);
 }
 
+QIcon WorkbenchStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
+  if (icon == SP_TitleBarCloseButton || icon == SP_DockWidgetCloseButton) return bundled_icon("pane-close");
+  if (icon == SP_TitleBarNormalButton) return bundled_icon("pane-float");
+  return QProxyStyle::standardIcon(icon, option, widget);
+}
+
 QPixmap WorkbenchStyle::generatedIconPixmap(QIcon::Mode mode, const QPixmap& pixmap, const QStyleOption* option) const {
   if (mode != QIcon::Disabled) return QProxyStyle::generatedIconPixmap(mode, pixmap, option);
   QPixmap faded = pixmap;

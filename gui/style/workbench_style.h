@@ -4,7 +4,7 @@
 
 namespace layerscope::gui {
 
-/// Fusion, with the outlines and marks that it lacks on a dark palette.
+/// Fusion, with the outlines and marks that it lacks on a dark palette, and pane buttons that stay sharp on HiDPI.
 class WorkbenchStyle : public QProxyStyle {
  public:
   WorkbenchStyle() : QProxyStyle("Fusion") {}
@@ -14,6 +14,7 @@ class WorkbenchStyle : public QProxyStyle {
   void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                    const QWidget* widget) const override;
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override;
+  QIcon standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const override;
   QPixmap generatedIconPixmap(QIcon::Mode mode, const QPixmap& pixmap, const QStyleOption* option) const override;
 };
 

@@ -46,6 +46,7 @@ AccuracyPane::AccuracyPane(Workbench& workbench)
           "Live agreement",
           "How often the best class is that of fp32, over the frames compared since the last change.")),
       again_(named<QPushButton>("Evaluate again", "Scores the current recipe on the same folder.")),
+      hint_(hint_label("Score a labelled folder to see top-1, top-5 and the pictures that flipped.")),
       scores_(plain_label()),
       flipped_(named<QListWidget>("Flipped pictures",
                                   "Pictures whose best class differs from that of fp32. Double-click one to run it.")) {
@@ -60,6 +61,7 @@ AccuracyPane::AccuracyPane(Workbench& workbench)
   QVBoxLayout* column = pane_column(this);
   column->addWidget(agreement_);
   column->addLayout(row_of({choose, again_, nullptr}));
+  column->addWidget(hint_);
   column->addWidget(scores_);
   column->addWidget(flipped_, 1);
 
@@ -71,7 +73,7 @@ AccuracyPane::AccuracyPane(Workbench& workbench)
   connect(&workbench, &Workbench::figures_changed, this, &AccuracyPane::show_agreement);
   connect(&workbench, &Workbench::model_changed, this, &AccuracyPane::clear_scores);
   // Scores of an earlier recipe stay to compare with, greyed.
-  connect(&workbench, &Workbench::plan_changed, this, [this] { scores_->setEnabled(false); });
+  connect(&workbench, &Workbench::plan_changed, this, [this] { scores_->setEnabled(workbench_.scores() != nullptr); });
   clear_scores();
 }
 
@@ -103,6 +105,7 @@ void AccuracyPane::evaluate_folder(const QString& folder) {
     job_.start("Evaluating", work, [this, folder](const Scores& scores) {
       folder_ = folder;
       again_->setEnabled(true);
+      workbench_.set_scores({scores.setup.recipe, scores.setup.model, folder, scores.evaluation});
       show_scores(scores);
     });
   });
@@ -119,7 +122,9 @@ void AccuracyPane::show_scores(const Scores& scores) {
   if (!found.unreadable.empty()) lines.back() += QString("; %1 unreadable").arg(found.unreadable.size());
   scores_->setText(lines.join('\n'));
   scores_->setToolTip("Brackets hold the 95% confidence interval. Greyed scores are those of an earlier recipe.");
-  scores_->setEnabled(scores.setup.recipe == workbench_.setup().recipe);
+  scores_->setEnabled(workbench_.scores() != nullptr);
+  scores_->show();
+  hint_->hide();
   flipped_->clear();
   for (size_t index = 0; index < scores.thumbnails.size(); ++index) {
     const FlippedImage& image = found.flipped[index];
@@ -131,8 +136,9 @@ void AccuracyPane::show_scores(const Scores& scores) {
 }
 
 void AccuracyPane::clear_scores() {
-  scores_->setText("Score a labelled folder to see top-1, top-5 and the pictures that flipped.");
-  scores_->setEnabled(false);
+  scores_->clear();
+  scores_->hide();
+  hint_->show();
   flipped_->clear();
 }
 

@@ -30,6 +30,7 @@ class AccuracyPane : public QWidget {
   Job job_;
   LineLabel* agreement_;
   QPushButton* again_;
+  QLabel* hint_;
   QLabel* scores_;
   QListWidget* flipped_;
   QString folder_;

@@ -42,7 +42,7 @@ DiagnosisPane::DiagnosisPane(Workbench& workbench)
           named<QPushButton>("Diagnose", "Rounds one layer at a time, and measures the SQNR of the network's output.")),
       absorbed_(named<QCheckBox>("Show absorbed faults", "Faults that ruin plain quantisation, but not this recipe.")),
       apply_(named<QPushButton>("Apply fix", "Applies the fix of the selected layer. It can be undone.")),
-      explanation_(hint_label()),
+      explanation_(plain_label()),
       rows_(new QStandardItemModel(this)),
       table_(make_table("Diagnosis")) {
   start_->setText("Diagnose");
@@ -50,7 +50,12 @@ DiagnosisPane::DiagnosisPane(Workbench& workbench)
   absorbed_->setChecked(true);
   apply_->setText("Apply fix");
   name_widget(explanation_, "Explanation");
-  rows_->setHorizontalHeaderLabels({"Layer", "Alone", "Cause", "Weights", "Activations"});
+  explanation_->setWordWrap(true);
+  set_headings(*rows_, {{"Layer", "The most damaging comes first."},
+                        {"Alone", "SQNR of the network's output when only this layer is rounded. Lower is worse."},
+                        {"Cause", "What makes the layer's error large. The line below the table tells more."},
+                        {"Weights", "The same SQNR when only its weights are rounded."},
+                        {"Activations", "The same SQNR when only its activations are rounded."}});
   table_->setModel(rows_);
   table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
@@ -66,8 +71,12 @@ DiagnosisPane::DiagnosisPane(Workbench& workbench)
                             selected()->fix->applied_to(workbench_.history().current().recipe));
   });
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this] {
-    if (selected() != nullptr) workbench_.select({selected()->layer});
+    if (selected() != nullptr && selected()->layer != workbench_.shown_layer()) workbench_.select({selected()->layer});
     show_selected();
+  });
+  connect(&workbench, &Workbench::selection_changed, this, [this] {
+    const auto found = std::ranges::find(diagnosis_.layers, workbench_.shown_layer(), &LayerDiagnosis::layer);
+    if (found != diagnosis_.layers.end()) table_->selectRow(static_cast<int>(found - diagnosis_.layers.begin()));
   });
   connect(&job_, &Job::changed, this, [this] { start_->setEnabled(!job_.running()); });
   connect(&workbench, &Workbench::history_changed, this, &DiagnosisPane::show_selected);
@@ -82,7 +91,10 @@ void DiagnosisPane::start() {
         [setup = workbench_.settled_setup(), threads = workbench_.engine().threads](const Progress& progress) {
           return diagnose(setup, samples_behind(*setup.model, setup.recipe, {}, progress).samples, threads, progress);
         },
-        [this](const Diagnosis& diagnosis) { show_diagnosis(diagnosis); });
+        [this, precisions = workbench_.setup().recipe.layers](const Diagnosis& diagnosis) {
+          diagnosed_ = precisions;
+          show_diagnosis(diagnosis);
+        });
   });
 }
 
@@ -123,9 +135,9 @@ void DiagnosisPane::show_selected() {
   const LayerDiagnosis* found = selected();
   const Recipe& recipe = workbench_.history().current().recipe;
   apply_->setEnabled(found != nullptr && found->fix && found->fix->applied_to(recipe) != recipe);
-  explanation_->setText(found != nullptr
-                            ? explanation_text(*found)
-                            : "Lower a precision, then diagnose to see which layers do the damage, and why.");
+  explanation_->setText(
+      found != nullptr ? (recipe.layers == diagnosed_ ? "" : "At the earlier precisions: ") + explanation_text(*found)
+                       : "Lower a precision, then diagnose to see which layers do the damage, and why.");
 }
 
 }  // namespace layerscope::gui

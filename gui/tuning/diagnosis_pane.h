@@ -37,6 +37,7 @@ class DiagnosisPane : public QWidget {
   QStandardItemModel* rows_;
   QTableView* table_;
   Diagnosis diagnosis_;
+  decltype(Recipe::layers) diagnosed_;
 };
 
 }  // namespace layerscope::gui

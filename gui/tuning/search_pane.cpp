@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <cmath>
+#include <map>
 
 #include "engine/report/text.h"
 #include "engine/simulate/target_file.h"
@@ -62,7 +63,10 @@ SearchPane::SearchPane(Workbench& workbench)
     if (const qsizetype index = all.indexOf(chart_->series()[series].points[point]); index >= 0) apply_point(index);
   };
   connect(start_, &QPushButton::clicked, this, [this] { job_.running() ? job_.cancel() : start(); });
-  connect(&job_, &Job::changed, this, [this] { start_->setText(job_.running() ? "Cancel" : "Tune"); });
+  connect(&job_, &Job::changed, this, [this] {
+    start_->setText(job_.running() ? "Cancel" : "Tune");
+    show_front();
+  });
   connect(&workbench, &Workbench::model_changed, this, &SearchPane::follow_model);
   connect(&workbench, &Workbench::history_changed, this, &SearchPane::show_front);
   follow_model();
@@ -132,6 +136,7 @@ void SearchPane::apply_point(size_t index) {
 }
 
 void SearchPane::show_front() {
+  if (job_.running()) return chart_->show_hint("Searching: " + job_.status().activity.toLower() + "…");
   if (!result_) {
     summary_->show_text({});
     return chart_->show_hint("Calibrate on your own pictures, then tune. A click on a point of the front applies it.");
@@ -144,6 +149,7 @@ void SearchPane::show_front() {
   Series line{{}, Series::Style::Line, muted_colour(palette())};
   Series predicted{"Predicted", Series::Style::Points, muted_colour(palette())};
   Series confirmed{"Confirmed", Series::Style::Points, colour};
+  std::map<Series*, QStringList> notes;
   for (const FrontPoint& point : result_->front) {
     Series& kind = point.confirmed ? confirmed : predicted;
     if (point.recipe.layers == workbench_.history().current().recipe.layers)
@@ -151,13 +157,14 @@ void SearchPane::show_front() {
     for (Series* series : {&line, &kind}) {
       series->points << QPointF(point.cost,
                                 by_drop ? *point.drop : std::min(point.divergence.sqnr_db(), kHighestDrawnSqnr));
-      series->notes << point_text(point, objective);
+      notes[series] << point_text(point, objective);
     }
   }
+  for (const auto& [series, texts] : notes) series->note = listed_notes(texts);
   Series limit{"Budget", Series::Style::Dashes, tone_colour(Tone::Warning, palette())};
   limit.points << QPointF(line.points.front().x(), budget) << QPointF(line.points.back().x(), budget);
 
-  Axis cost{from_utf8(objective.name())};
+  Axis cost{from_utf8(objective.name() + ", on " + samples_.source)};
   cost.format = [objective](double value) { return from_utf8(objective.text(value)); };
   const Axis accuracy{.title = by_drop ? "estimated drop, points" : "output SQNR, dB", .from_zero = by_drop};
   chart_->show_series(cost, accuracy, {line, predicted, confirmed, limit});

@@ -5,8 +5,10 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QPainter>
+#include <QStandardItemModel>
 #include <QTableView>
 
+#include "gui/style/text.h"
 #include "gui/style/theme.h"
 #include "gui/widgets/layouts.h"
 
@@ -60,6 +62,14 @@ QTableView* make_table(const QString& name) {
   table->addAction("Copy table", table, [table] { QApplication::clipboard()->setText(table_text(*table, false)); });
   table->setContextMenuPolicy(Qt::ActionsContextMenu);
   return table;
+}
+
+void set_headings(QStandardItemModel& model, std::initializer_list<Heading> headings) {
+  for (const auto& [title, meaning] : headings) {
+    auto* item = new QStandardItem(title);
+    item->setToolTip(plain_tooltip(meaning));
+    model.setHorizontalHeaderItem(model.columnCount(), item);
+  }
 }
 
 QString table_text(const QTableView& table, bool selected_only) {

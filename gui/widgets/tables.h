@@ -3,6 +3,7 @@
 #include <QString>
 #include <QStyledItemDelegate>
 
+class QStandardItemModel;
 class QTableView;
 
 namespace layerscope::gui {
@@ -22,6 +23,13 @@ class BarDelegate : public QStyledItemDelegate {
 
 /// A dense table that selects rows, draws bars, and copies with Ctrl+C.
 QTableView* make_table(const QString& name);
+
+struct Heading {
+  const char* title;
+  const char* meaning;  ///< its tooltip
+};
+
+void set_headings(QStandardItemModel& model, std::initializer_list<Heading> headings);
 
 /// Tab-separated text with a header line, of the selected rows or else of all. Text that a spreadsheet would take
 /// for a formula gets an apostrophe.

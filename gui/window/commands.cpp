@@ -84,6 +84,14 @@ class Commands : public QObject {
     if (!path.isEmpty()) workbench_.save_recipe(path);
   }
 
+  void toggle_baseline() {
+    if (workbench_.baseline()) return workbench_.set_baseline({});
+    workbench_.set_baseline(baseline_of(workbench_.snapshot(), workbench_.simulation().get()));
+    const QString caveat = timing_caveat(workbench_.snapshot());
+    if (caveat.isEmpty()) return;
+    emit workbench_.message(Tone::Warning, "The baseline's times are " + caveat + ". Pin it again once they settle.");
+  }
+
   void add_file_menu(QMenu& menu) {
     model_ = add(menu, {"Choose &model…", QKeySequence("Ctrl+M"), "model", "Choose a model"}, [this] { pick_model(); });
     add(menu, {"&Open…", QKeySequence::Open, "open"}, [this] {
@@ -146,10 +154,7 @@ class Commands : public QObject {
     fuse_ = add_for_model(menu, {"&Fuse blocks", {}, "fuse", "Off, every layer is timed alone"},
                           [this, &session] { session.set_block_fusion(fuse_->isChecked()); });
     pin_ = add_for_model(menu, {"Pin &baseline", QKeySequence("Ctrl+B"), "pin", "Compares later figures with these"},
-                         [this] {
-                           if (workbench_.baseline()) return workbench_.set_baseline({});
-                           workbench_.set_baseline(baseline_of(workbench_.snapshot(), workbench_.simulation().get()));
-                         });
+                         [this] { toggle_baseline(); });
     menu.addSeparator();
     add_engine_menus(menu, workbench_);
     for (QAction* action : {pause_, fuse_, pin_}) action->setCheckable(true);

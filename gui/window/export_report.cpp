@@ -4,6 +4,7 @@
 #include <QGridLayout>
 
 #include "engine/report/report.h"
+#include "engine/workflow/profile.h"
 #include "engine/workflow/repeat_command.h"
 #include "engine/workflow/report_pictures.h"
 #include "gui/state/workbench.h"
@@ -16,9 +17,11 @@ namespace {
 
 RunSummary as_run_summary(const Baseline& baseline) {
   RunSummary summary{.name = baseline.name.toStdString(), .row_median_ms = baseline.row_median_ms};
-  summary.figures = {{"median_ms", baseline.median_ms}, {"weight_bytes", baseline.weight_bytes}};
+  summary.figures = {{"median_ms", baseline.median_ms},       {"p95_ms", baseline.p95_ms},
+                     {"weight_bytes", baseline.weight_bytes}, {"arena_bytes", baseline.arena_bytes},
+                     {"cycles", baseline.simulated_cycles},   {"utilization", 100 * baseline.simulated_utilization}};
+  std::erase_if(summary.figures, [](const auto& figure) { return figure.second == 0; });  // the baseline lacks it
   if (baseline.sqnr_db) summary.figures["sqnr_db"] = *baseline.sqnr_db;
-  if (baseline.simulated_cycles > 0) summary.figures["cycles"] = static_cast<double>(baseline.simulated_cycles);
   return summary;
 }
 
@@ -33,8 +36,12 @@ Report live_report(const Workbench& workbench, const std::filesystem::path& path
   for (const ClassScore& entry : snapshot.top) report.top.push_back({entry.index, entry.label, entry.score});
   if (workbench.simulation()) report.simulation = *workbench.simulation();
   if (const std::optional<Baseline>& pinned = workbench.baseline()) report.baseline = as_run_summary(*pinned);
-  report.command = repeat_command(workbench.model_options(), workbench.setup(), workbench.engine(),
-                                  workbench.target().toStdString(), snapshot.fuse_blocks, path);
+  const Workbench::Scores* scores = workbench.scores();
+  const std::string folder = scores != nullptr ? scores->folder.toStdString() : "";
+  if (scores != nullptr) add_accuracy(report, scores->evaluation, folder);
+  report.command =
+      repeat_command(workbench.model_options(), *snapshot.plan, snapshot.model->preprocessing, workbench.engine(),
+                     {workbench.target().toStdString(), folder, snapshot.fuse_blocks, path});
   return report;
 }
 

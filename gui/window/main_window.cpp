@@ -132,7 +132,7 @@ bool MainWindow::may_drop_tuning() {
 }
 
 void MainWindow::show_message(Tone tone, const QString& text) {
-  if (tone == Tone::Error || tone == Tone::Warning) {
+  if (tone != Tone::Good) {
     messages_->show_message(tone, text);
   } else {
     statusBar()->showMessage(text, kPassingMessageMs);

@@ -38,7 +38,7 @@ std::vector<PaneKind> pane_kinds() {
       {"Feature maps", make_pane<MapsPane>, {TopRight, Hidden, Hidden}},
       {"Input", make_pane<InputPane>, {BottomLeft, Hidden, Hidden}},
       {"Core array", make_pane<CoresPane>, {BottomRight, Hidden, TopMiddle}},
-      {"Latency", make_pane<LatencyPane>, {BottomLeft, Hidden, Hidden}},
+      {"Latency", make_pane<LatencyPane>, {BottomRight, Hidden, Hidden}},
       {"Layer error", make_pane<LayerErrorPane>, {Hidden, TopMiddle, Hidden}},
       {"Diagnosis", make_pane<DiagnosisPane>, {Hidden, BottomLeft, Hidden}},
       {"Search", make_pane<SearchPane>, {Hidden, TopRight, Hidden}},

@@ -14,6 +14,7 @@ namespace layerscope::gui {
 namespace {
 
 constexpr int kProgressSteps = 1000;
+constexpr int kUnseenWorkMs = 150;
 
 QString in_brackets(const QString& text) { return text.isEmpty() ? text : " (" + text + ')'; }
 
@@ -26,7 +27,7 @@ QString figures_text(const Workbench& workbench) {
   if (const Latency& total = snapshot.timings.total; total.runs > 0) {
     parts += "Median " + from_utf8(milliseconds_text(total.median_ms)) +
              in_brackets(change_text(total.median_ms, before.median_ms)) + ", p95 " +
-             from_utf8(milliseconds_text(total.p95_ms)) + (snapshot.timings_provisional ? ", provisional" : "");
+             from_utf8(milliseconds_text(total.p95_ms)) + in_brackets(timing_caveat(snapshot));
   }
   if (const std::optional<double> sqnr = output_sqnr_db(snapshot)) {
     parts += "Output " + from_utf8(sqnr_text(*sqnr)) +
@@ -40,6 +41,7 @@ QString figures_text(const Workbench& workbench) {
              in_brackets(change_text(simulation->cycles, before.simulated_cycles));
   }
   parts += counted(plan.threads, "thread") + ", " + from_utf8(plan.instruction_set);
+  if (!plan.device.empty()) parts += from_utf8(plan.device);
   if (plan.model->random_weights) parts.prepend("Random weights");
   return parts.join("   ·   ");
 }
@@ -75,6 +77,8 @@ StatusLine::StatusLine(Workbench& workbench)
   addWidget(figures_, 1);
   for (QWidget* widget : std::initializer_list<QWidget*>{activity_, progress_, cancel_}) addPermanentWidget(widget);
 
+  patience_.setSingleShot(true);
+  connect(&patience_, &QTimer::timeout, this, &StatusLine::show_work);
   connect(cancel_, &QToolButton::clicked, this, &StatusLine::cancel_work);
   connect(&workbench, &Workbench::figures_changed, this, &StatusLine::show_figures);
   connect(&workbench, &Workbench::simulation_changed, this, &StatusLine::show_figures);
@@ -91,13 +95,16 @@ void StatusLine::show_figures() {
 void StatusLine::show_work() {
   const Job::Status work = newest_work(workbench_);
   const Snapshot& snapshot = workbench_.snapshot();
+  const bool was_working = std::exchange(is_working_, !work.activity.isEmpty());
+  if (is_working_ && !was_working) patience_.start(kUnseenWorkMs);
+  const bool shows = is_working_ && !patience_.isActive();
   activity_->show_text(work.activity);
-  activity_->setVisible(!work.activity.isEmpty());
-  progress_->setVisible(!work.activity.isEmpty());
+  activity_->setVisible(shows);
+  progress_->setVisible(shows);
   progress_->setMaximum(work.total > 0 ? kProgressSteps : 0);
   if (work.total > 0) progress_->setValue(static_cast<int>(kProgressSteps * work.done / work.total));
   const bool replaces_ranges = !snapshot.calibrating.name.empty() && snapshot.plan && snapshot.plan->recipe.calibration;
-  cancel_->setVisible(!workbench_.jobs().running().empty() || replaces_ranges);
+  cancel_->setVisible(shows && (!workbench_.jobs().running().empty() || replaces_ranges));
 }
 
 void StatusLine::cancel_work() {

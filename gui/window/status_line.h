@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStatusBar>
+#include <QTimer>
 
 class QProgressBar;
 class QToolButton;
@@ -25,6 +26,8 @@ class StatusLine : public QStatusBar {
   LineLabel* activity_;
   QProgressBar* progress_;
   QToolButton* cancel_;
+  QTimer patience_;  ///< work that ends sooner never shows, so the bar does not flicker
+  bool is_working_ = false;
 };
 
 }  // namespace layerscope::gui

@@ -9,7 +9,7 @@ namespace {
 constexpr int kColumns = 3;
 /// Percent of the window's width for each task and column, and of its height for each column's top place.
 constexpr std::array<std::array<int, kColumns>, kTaskNames.size()> kColumnShares{
-    {{23, 47, 30}, {38, 31, 31}, {32, 38, 30}}};
+    {{23, 47, 30}, {41, 30, 29}, {32, 38, 30}}};
 constexpr std::array<std::array<int, kColumns>, kTaskNames.size()> kTopShares{
     {{56, 70, 56}, {58, 50, 50}, {58, 50, 50}}};
 

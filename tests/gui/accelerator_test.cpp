@@ -27,7 +27,9 @@ class AcceleratorTest : public QObject {
     return widget;
   }
 
-  static int64_t cycles(const Bench& bench) {
+  /// Waits for a simulation that is under way.
+  static int64_t cycles(Bench& bench) {
+    if (!bench.settles()) return -1;
     return bench.workbench.simulation() ? bench.workbench.simulation()->cycles : 0;
   }
 
@@ -41,10 +43,11 @@ class AcceleratorTest : public QObject {
     const QString before = verdict->text();
     const int64_t exact = cycles(bench);
     bench.workbench.set_network_precision(parse_precision("int8"));
-    QVERIFY(Bench::wait_for([&] { return cycles(bench) < exact / 2; }));
+    QVERIFY(cycles(bench) < exact / 2);
     QVERIFY(verdict->text().contains("fps, bound by") && verdict->text() != before);
 
     bench.choose("Target", "systolic-small");
+    QVERIFY(bench.settles());
     QCOMPARE(map->cores().busy.size(), 12U * 14);
     const auto* table = bench.find<QTableView>("Simulated layers");
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(table->model()->index(2, 0)).center());
@@ -54,6 +57,7 @@ class AcceleratorTest : public QObject {
     QCOMPARE(shown<XyChart>(bench, "Simulated roofline")->series().at(0).ringed, std::vector{2});
 
     bench.choose("Target", "fpga-zu9eg");
+    QVERIFY(bench.settles());
     QCOMPARE(table->model()->index(table->model()->rowCount() - 1, 0).data().toString(), "(total)");
   }
 
@@ -91,6 +95,7 @@ class AcceleratorTest : public QObject {
     QVERIFY(Bench::wait_for([&] { return !sweep->series().empty(); }));
     const QPointF point = sweep->series()[1].points[0];
     sweep->on_click(1, 0);
+    QVERIFY(bench.settles());
     QCOMPARE(std::get<CoreArray>(bench.workbench.simulation()->target.design).side, 2);
     QCOMPARE(bench.workbench.simulation()->frames_per_second, point.y());
   }

@@ -2,7 +2,9 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QSlider>
 #include <QSpinBox>
 #include <QTableView>
@@ -138,6 +140,39 @@ class EditingTest : public QObject {
     QVERIFY(bench.cell("conv1", LayerModel::kChange).data().toString().endsWith('%'));
     const QString figures = bench.find<LineLabel>("Figures")->text();
     QVERIFY2(figures.contains("(−50%)") && figures.contains("(was exact)"), qPrintable(figures));
+    QCOMPARE(bench.cell("conv1", LayerModel::kEarlierPrecision).data(), "fp32");
+
+    bench.workbench.set_baseline(baseline_of(bench.now(), nullptr));
+    bench.workbench.set_network_precision(parse_precision("int8"));
+    QVERIFY(bench.settles());
+    QVERIFY(bench.cell("conv2", LayerModel::kErrorChange).data().toString().startsWith("−"));
+  }
+
+  void times_the_kernels_of_a_layer_and_uses_one() {
+    Bench bench;
+    bench.find<QDockWidget>("Latency pane")->raise();
+    bench.click("conv2", LayerModel::kName);
+    bench.choose("Latency view", "Kernels");
+    auto* kernels = bench.find<QTableView>("Kernels");
+    QVERIFY(Bench::wait_for([&] { return kernels->model()->rowCount() > 1; }));
+    const QModelIndex slow =
+        kernels->model()->match(kernels->model()->index(0, 0), Qt::DisplayRole, "reference").value(0);
+    QVERIFY(slow.siblingAtColumn(1).data().toString().endsWith('s'));
+    kernels->setCurrentIndex(slow);
+    bench.find<QPushButton>("Use kernel")->click();
+    QVERIFY(bench.settles() && bench.workbench.has_unsaved_tuning());
+    QCOMPARE(bench.cell("conv2", LayerModel::kKernel).data().toString(), slow.data().toString() + " (your choice)");
+    QVERIFY(slow.data(Qt::FontRole).value<QFont>().bold());
+    bench.find<QPushButton>("Automatic kernel")->click();
+    QVERIFY(bench.settles() && bench.now().plan->recipe.kernels.empty());
+  }
+
+  void a_device_that_is_gone_is_named_and_the_layer_still_runs() {
+    Bench bench;
+    bench.workbench.pin_kernel({1}, KernelPin{"absent"});
+    QVERIFY(bench.settles() && bench.streams());
+    const QString kernel = bench.cell("conv2", LayerModel::kKernel).data().toString();
+    QVERIFY2(kernel.contains("not your choice") && kernel.contains("absent"), qPrintable(kernel));
   }
 
   void changes_kernels_and_keeps_the_tuning() {

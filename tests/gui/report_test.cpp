@@ -42,6 +42,24 @@ class ExportReportTest : public QObject {
     QVERIFY(exported(bench, "b.json", false).contains("--recipe recipe.json"));
     QVERIFY(exported(bench, "c.pdf", true).startsWith("%PDF"));
   }
+
+  void the_command_needs_a_recipe_for_ranges_of_ones_own() {
+    Bench bench;
+    bench.workbench.calibrate_on(Bench::sample("digits"));
+    bench.workbench.set_network_precision(parse_precision("int8"));
+    QVERIFY(bench.settles());
+    QVERIFY(exported(bench, "a.json", false).contains("report digits --recipe recipe.json"));
+  }
+
+  void holds_the_accuracy_only_of_the_recipe_that_runs() {
+    Bench bench;
+    bench.workbench.set_scores({bench.now().plan->recipe, bench.now().model, "scored", {.images = 8, .top1 = 62.5}});
+    const QByteArray scored = exported(bench, "a.html", false);
+    QVERIFY(scored.contains("Top-1 is 62.50% on 8") && scored.contains("--images scored"));
+    bench.workbench.set_network_precision(parse_precision("fp16"));
+    QVERIFY(bench.settles());
+    QVERIFY(!exported(bench, "b.html", false).contains("Top-1"));
+  }
 };
 
 LAYERSCOPE_TEST(ExportReportTest)

@@ -114,6 +114,7 @@ class TuningPanesTest : public QObject {
     const int flipped = bench.find<QListWidget>("Flipped pictures")->count();
     QVERIFY(flipped > 0);
     QVERIFY(bench.find<QLabel>("Scores")->text().contains(QString("%1 of 10 pictures flipped").arg(flipped)));
+    QVERIFY(bench.workbench.scores() != nullptr);
   }
 };
 

@@ -1,3 +1,4 @@
+#include <QAbstractButton>
 #include <QApplication>
 #include <QDockWidget>
 #include <QTableView>
@@ -66,6 +67,10 @@ class ViewsTest : public QObject {
     QVERIFY(Bench::wait_for([&] { return (step = point_of(*timeline, "conv3:")).has_value(); }));
     QTest::mouseClick(timeline, Qt::LeftButton, {}, *step);
     QCOMPARE(bench.workbench.shown_layer(), 2);
+
+    QVERIFY(point_of(*timeline, "preprocessing"));
+    bench.find<QAbstractButton>("Inference only")->click();
+    QVERIFY(Bench::wait_for([&] { return !point_of(*timeline, "preprocessing") && point_of(*timeline, "conv3:"); }));
   }
 
   void lays_out_any_graph_without_overlaps() {

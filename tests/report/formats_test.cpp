@@ -106,6 +106,16 @@ class FormatsTest : public QObject {
     QVERIFY(std::abs(ends_us[2] - 1000 * report.simulation.value_or(Simulation()).milliseconds) < 0.001);
   }
 
+  void the_trace_shows_each_thread_with_its_waits() {
+    Report report = fused_report();
+    report.one_run = {{0, 0, 0, 1}, {0, 1, 1.5, 2}, {1, 0, 0.25, 1.5}};
+    QMap<int, QList<double>> starts_us;
+    for (const QJsonValue event : parsed(to_trace(report))["traceEvents"].toArray()) {
+      if (event["ph"] == "X" && event["pid"] == 3) starts_us[event["tid"].toInt()] += event["ts"].toDouble();
+    }
+    QCOMPARE(starts_us.values(), (QList<QList<double>>{{0, 1500}, {250}}));
+  }
+
   void credentials_stay_out() {
     Report report = fused_report();
     report.source = "rtsp://admin:secret@camera.example/live?token=secret";

@@ -41,10 +41,14 @@ int main(int argc, char** argv) {
   qputenv("XDG_DATA_HOME", home.path().toUtf8());
   const QApplication application(argc, argv);
   const QStringList arguments = QApplication::arguments();
+  QApplication::setOrganizationName("layerscope");
   apply_theme(Theme::Light);
 
   Workbench workbench;
   MainWindow window(workbench);
+  window.setWindowState(Qt::WindowNoState);
+  window.resize(1366, 768);
+  window.layouts().reset();
   window.show();
   std::cout << "| Figure | Measured | Limit |\n|---|---|---|\n";
   if (arguments.value(1) == "soak") return check_soak(window, arguments.value(2, "3600").toInt()) ? 0 : 1;

@@ -8,13 +8,15 @@
 namespace layerscope::gui {
 namespace {
 
-/// Residual blocks of an activation and a sum.
+/// Residual blocks of a convolution and a sum.
 std::shared_ptr<const Model> residual_chain(int layers) {
   Model model{.name = "chain"};
   Graph& graph = model.graph;
   ValueId value = graph.add_input("input", {1, 8, 4, 4});
+  const op::Convolution convolution{{{1, 1}, {1, 1}, {1, 1}, {0, 0}, {0, 0}},
+                                    {std::make_shared<const Tensor>(Tensor{{8, 8, 1, 1}, std::vector(64, -1e-4F)})}};
   for (int block = 0; block < layers / 2; ++block) {
-    const ValueId branch = graph.add_layer("tanh", "tanh", op::Activate{{Activation::Kind::Tanh}}, {value});
+    const ValueId branch = graph.add_layer("conv", "conv", convolution, {value});
     value = graph.add_layer("add", "add", op::Elementwise{}, {value, branch});
   }
   graph.outputs.push_back({"output", value});
@@ -43,6 +45,11 @@ bool check_large_graph(MainWindow& window) {
       bar->setValue(bar->maximum() / 60 * step);
       run_events(16);
     }
+  }
+  for (const Task task : {Task::Accelerator, Task::Tune, Task::Live}) {
+    stalls.action = QString("show the %1 layout").arg(kTaskNames[static_cast<size_t>(task)]);
+    window.layouts().show_task(task);
+    run_events(200);
   }
   return stalls.print("Longest stall with those graphs");
 }

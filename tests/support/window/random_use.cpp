@@ -30,6 +30,10 @@ QString RandomUse::act() {
     preprocessing.crop_fraction = 1 - below(4) / 16.0;
     return done("crop", [&] { workbench.set_preprocessing(preprocessing); });
   }
+  if (dice < 92) {
+    const auto pin = below(2) == 0 ? std::optional(KernelPin{"cpu", below(2)}) : std::nullopt;
+    return done("pin a kernel", [&] { workbench.pin_kernel(workbench.selection(), pin); });
+  }
   if (dice < 94) return done("fuse", [&] { workbench.session().set_block_fusion(below(2) == 0); });
   if (dice < 96) return done("pin a baseline", [&] { window_.findChild<QAction*>("Pin baseline")->trigger(); });
   return done("step or play", [&] { dice == 96 ? workbench.session().step() : workbench.session().set_paused(false); });
