@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "engine/conformance/device_run.h"
 #include "engine/conformance/guarded_memory.h"
 #include "engine/conformance/random.h"
 #include "engine/graph/error.h"
@@ -114,7 +115,7 @@ class Harness {
   size_t offer(const Plugin& plugin, std::span<const ls_layer> layers, const char*& reason) {
     const std::vector<ls_tensor> offered = tensors_;
     ls_problem problem = problem_of(layers, tensors_);
-    const int32_t taken = plugin.functions().accept(&problem, &reason);
+    const int32_t taken = plugin.accept(problem, reason);
     if (taken < 0 || taken > std::ssize(layers)) refuse("it accepts ", taken, " layers of ", layers.size());
     if (taken == 0) {
       tensors_ = offered;
@@ -139,8 +140,13 @@ class Harness {
     outcome_.kernels += (outcome_.kernels.empty() ? "" : ", ") + kernel.name();
 
     const std::vector<void*> pointers = bind_tensors(layers);
+    const std::vector<HostTensor> bound = host_tensors(layers.back(), pointers);
     problem_.invert_arrays();
-    run_phases(kernel, pointers);
+    if (plugin.has_devices()) {
+      run_on_device(kernel, bound);
+    } else {
+      run_phases(kernel, pointers);
+    }
     problem_.invert_arrays();
 
     if (!std::ranges::all_of(memory_, &GuardedMemory::margins_are_intact))
@@ -167,6 +173,15 @@ class Harness {
       pointers[output] = memory_.emplace_back(kit::byte_size(tensors_[output])).data();
     }
     return pointers;
+  }
+
+  std::vector<HostTensor> host_tensors(const ls_layer& last, const std::vector<void*>& pointers) const {
+    std::vector<HostTensor> bound(tensors_.size());
+    for (size_t index = 0; index < bound.size(); ++index) {
+      bound[index] = {static_cast<uint8_t*>(pointers[index]), kit::byte_size(tensors_[index])};
+    }
+    for (const int32_t output : outputs_of(last)) bound[output].is_output = true;
+    return bound;
   }
 
   void run_phases(const PreparedKernel& kernel, const std::vector<void*>& pointers) {

@@ -5,6 +5,7 @@
 
 #include "engine/conformance/suite.h"
 #include "engine/graph/error.h"
+#include "engine/runtime/device.h"
 
 namespace layerscope::conformance {
 namespace {
@@ -19,6 +20,7 @@ int whole_number(const std::string& text) {
 }
 
 Plugin named_plugin(const std::string& name) {
+  if (const std::optional<Device> device = find_device(name)) return device->plugin;
   std::string labels;
   for (const Plugin& plugin : installed_plugins()) {
     if (plugin.label() == name || plugin.name() == name) return plugin;

@@ -9,6 +9,7 @@
 #include "engine/conformance/custom_cases.h"
 #include "engine/conformance/harness.h"
 #include "engine/graph/error.h"
+#include "engine/runtime/device.h"
 
 namespace layerscope::conformance {
 namespace {
@@ -19,7 +20,10 @@ constexpr int kCustomCases = 200;
 class Suite {
  public:
   Suite(const std::vector<Plugin>& plugins, const SuiteOptions& options) : plugins_(plugins), options_(options) {
-    for (const Plugin& plugin : plugins) verdicts_.push_back({plugin.label()});
+    for (Plugin& plugin : plugins_) {
+      if (plugin.has_devices() && plugin.device() < 0) plugin = devices_of(plugin)[0].plugin;
+      verdicts_.push_back({plugin.label()});
+    }
   }
 
   std::vector<Verdict> run(const Progress& progress) && {
@@ -108,7 +112,7 @@ class Suite {
     if (++tally.failed <= kMostFailuresKept) tally.failures.push_back(std::move(failure));
   }
 
-  const std::vector<Plugin>& plugins_;
+  std::vector<Plugin> plugins_;
   const SuiteOptions& options_;
   std::vector<Verdict> verdicts_;
   std::string other_kinds_;

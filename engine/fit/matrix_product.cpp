@@ -11,7 +11,7 @@ std::shared_ptr<const Plan> plan_product(int64_t left_rows, Tensor right) {
   const ValueId left = graph.add_input("left", {left_rows, right.shape[1]});
   const op::Dense dense{{std::make_shared<const Tensor>(std::move(right))}};
   graph.outputs.push_back({"product", graph.add_layer("product", "dense", dense, {left})});
-  return Planner(model, {.threads = 1, .plugin = "cpu"}).plan();
+  return Planner(model, {.threads = 1}).plan();
 }
 
 }  // namespace

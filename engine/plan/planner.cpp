@@ -28,6 +28,21 @@ struct Planner::State {
 
   std::shared_ptr<const Plan> make_plan(const Recipe& recipe, const EdgeFormats& assigned, PlanPurpose purpose,
                                         std::chrono::steady_clock::time_point start);
+
+  /// Does without a device that fails, unless the options name it: a pin or a measurement is only a wish.
+  Program select(const LoweredGraph& lowered, SelectionOptions& selection, std::map<int, std::string>& unmet_pins) {
+    while (true) {
+      try {
+        return select_kernels(model->graph, lowered, selection, kernels);
+      } catch (const DeviceError& error) {
+        if (plugins[0].label() == error.label) throw;
+        std::erase_if(selection.plugins, [&](const Plugin& plugin) { return plugin.label() == error.label; });
+        std::erase_if(selection.pins, [&](const auto& pin) {
+          return pin.second.plugin.label() == error.label && unmet_pins.emplace(pin.first, error.what()).second;
+        });
+      }
+    }
+  }
 };
 
 Planner::Planner(std::shared_ptr<const Model> model, const EngineOptions& options) {
@@ -65,7 +80,7 @@ std::shared_ptr<const Plan> Planner::State::make_plan(const Recipe& recipe, cons
     }
   }
 
-  Program program = select_kernels(graph, lower(graph, recipe, assigned, operations), selection, kernels);
+  Program program = select(lower(graph, recipe, assigned, operations), selection, resolved.unmet);
   program.keeps_every_tensor = purpose == PlanPurpose::InspectTensors;
   program.unmet_pins.merge(resolved.unmet);
   add_transfers(graph, program);

@@ -68,7 +68,7 @@ Plugin find_plugin(const std::string& name) {
 }
 
 void refuse_for_device(const Plugin& device) {
-  refuse("Cannot use ", device.label(), ": ", device.functions().devices->failure());
+  throw DeviceError(device, concatenate("Cannot use ", device.label(), ": ", device.functions().devices->failure()));
 }
 
 DeviceQueue::DeviceQueue(const Plugin& device, int64_t bytes)

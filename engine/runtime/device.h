@@ -4,9 +4,18 @@
 
 #include <span>
 
+#include "engine/graph/error.h"
 #include "engine/runtime/prepared_kernel.h"
 
 namespace layerscope {
+
+/// A device's driver has failed, or its memory has run out.
+class DeviceError : public Error {
+ public:
+  DeviceError(const Plugin& failed, const std::string& message) : Error(message), label(failed.label()) {}
+
+  std::string label;
+};
 
 struct Device {
   Plugin plugin;  ///< its label selects the device
@@ -27,7 +36,7 @@ std::optional<Device> find_device(const std::string& label);
 /// The installed plugin or device that has this name or label. Refuses with the reason, or with the choices.
 Plugin find_plugin(const std::string& name);
 
-/// Refuses with the reason for which the plugin's last call failed.
+/// Throws a DeviceError with the reason for which the plugin's last call failed.
 [[noreturn]] void refuse_for_device(const Plugin& device);
 
 /// A block of a device's memory, and numbered commands that work on it. See ls_devices.

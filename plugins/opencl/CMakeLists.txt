@@ -1,0 +1,23 @@
+find_package(OpenCL)
+find_path(OPENCL_BINDINGS_DIRECTORY CL/opencl.hpp)
+if(NOT OpenCL_FOUND OR NOT OPENCL_BINDINGS_DIRECTORY)
+  message(STATUS "Leaving out the opencl plugin, which needs the OpenCL loader and CL/opencl.hpp")
+  return()
+endif()
+
+# The kernels' sources become part of the plugin. Editing one configures again.
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+set(entries "")
+foreach(kernel_file IN LISTS kernel_files)
+  cmake_path(GET kernel_file STEM name)
+  file(READ ${kernel_file} text)
+  string(APPEND entries "{\"${name}\", R\"source(${text})source\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT kernel_sources.inc CONTENT "@entries@" @ONLY)
+
+layerscope_plugin(layerscope-opencl)
+set_target_properties(layerscope-opencl PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+target_include_directories(layerscope-opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(layerscope-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIRECTORY})
+target_link_libraries(layerscope-opencl PRIVATE OpenCL::OpenCL)
