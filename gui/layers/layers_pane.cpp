@@ -24,12 +24,12 @@ namespace {
 constexpr int kCellMargins = 12;
 
 /// Text as wide as each column usually gets. Fixed widths keep the table still while its figures move.
-constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{"convert for conv1",
+constexpr std::array<const char*, LayerModel::kColumnCount> kWidestCells{"download for output",
                                                                          "fp32 → int8",
                                                                          "0000.000 ms",
                                                                          "0.000 ms",
                                                                          "Change",
-                                                                         "00.0 dB",
+                                                                         "000.0 dB",
                                                                          "−00.0 dB",
                                                                          "w16a16",
                                                                          "Array use",
