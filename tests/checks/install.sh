@@ -41,10 +41,7 @@ main_job() {
   xvfb-run --auto-servernum bash -c "$(declare -f window_runs); window_runs \"\$0\"" "$prefix"
 
   desktop-file-validate "$prefix/share/applications/layerscope.desktop"
-  # The project has no home page to name, which is the one finding that may stay.
-  if appstreamcli validate --no-net "$prefix"/share/metainfo/*layerscope* | grep -E '^[EW]:' | grep -v url-homepage; then
-    fail "The AppStream data is not valid."
-  fi
+  appstreamcli validate --no-net "$prefix"/share/metainfo/*layerscope*
   MANPATH=$prefix/share/man man --where layerscope layerscope-cli
 }
 
