@@ -65,7 +65,7 @@ class SparseConvolution final : public BandedKernel {
 
   int64_t rows_in(int64_t band) const { return std::min(band_rows_, pixels_ - band * band_rows_); }
 
-  /// Points each row of the band at its input under each tap. Padding, and rows that only fill a group, get zeros.
+  /// Points each row of the band at its input under each tap. Padding and spare rows get zeros.
   void find_sources(const uint8_t* input, int64_t band, const uint8_t** sources) const {
     const int64_t rows = rows_in(band);
     for (int64_t row = 0; row < rows;) {
@@ -88,9 +88,11 @@ class SparseConvolution final : public BandedKernel {
       }
       row += count;
     }
-    for (int64_t tap = 0; tap < height_.kernel * width_.kernel; ++tap) {
-      std::fill_n(sources + tap * band_rows_ + rows, round_up(rows, group_rows_) - rows, zero_pixel_.data());
+    const int64_t taps = height_.kernel * width_.kernel;
+    for (int64_t tap = 0; tap < taps; ++tap) {
+      std::fill_n(sources + tap * band_rows_ + rows, band_rows_ - rows, zero_pixel_.data());
     }
+    std::fill_n(sources + taps * band_rows_, kListedRowsAhead, zero_pixel_.data());
   }
 
   void prepare_band(const ls_buffers& buffers, int64_t band, uint8_t* memory, int64_t part,
