@@ -9,9 +9,6 @@ namespace layerscope {
 /// The file of the program or shared library that holds the engine, with links resolved.
 std::filesystem::path program_path();
 
-/// Empty if the user has none.
-std::filesystem::path home_directory();
-
 /// Why the file or folder cannot be read, if so. It is not opened, which for a pipe would block.
 std::error_code obstacle_to_reading(const std::filesystem::path& path);
 

@@ -29,8 +29,8 @@ check_arm64() {
   local qemu=(qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu) bin=build-minimal-arm64/bin
   networks_agree cpu/neon "${qemu[@]}" cortex-a53 $bin/test_portable
   networks_agree cpu/dotprod "${qemu[@]}" cortex-a76 $bin/test_portable
-  "${qemu[@]}" cortex-a53 $bin/layerscope-conformance "${options[@]}" cpu/neon
-  "${qemu[@]}" cortex-a76 $bin/layerscope-conformance "${options[@]}" cpu/dotprod
+  "${qemu[@]}" cortex-a53 $bin/test_portable_library
+  "${qemu[@]}" cortex-a76 $bin/layerscope-conformance "${options[@]}" cpu/neon cpu/dotprod
 }
 
 check_old_x86() {
@@ -39,6 +39,7 @@ check_old_x86() {
   networks_agree cpu/baseline qemu-x86_64 -cpu qemu64,-sse3 $bin/test_portable
   networks_agree cpu/baseline qemu-x86_64 -cpu SandyBridge $bin/test_portable
   networks_agree cpu/avx2 qemu-x86_64 -cpu Haswell $bin/test_portable
+  qemu-x86_64 -cpu qemu64,-sse3 $bin/test_portable_library
   qemu-x86_64 -cpu qemu64,-sse3 $bin/layerscope-conformance "${options[@]}" cpu/baseline
 }
 
@@ -49,6 +50,7 @@ check_mingw() {
   local bin=build-minimal-mingw/bin best
   best=$(build-minimal/bin/test_portable 2>&1 | grep -o 'cpu/[a-z0-9]*' | sed -n 1p)
   networks_agree "$best" wine $bin/test_portable.exe
+  wine $bin/test_portable_library.exe
   wine $bin/layerscope-conformance.exe "${options[@]}"
 }
 

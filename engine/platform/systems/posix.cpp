@@ -14,11 +14,6 @@
 
 namespace layerscope {
 
-std::filesystem::path home_directory() {
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? home : "";
-}
-
 std::error_code obstacle_to_reading(const std::filesystem::path& path) {
   return {access(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
 }

@@ -30,11 +30,6 @@ std::filesystem::path program_path() {
   return path;
 }
 
-std::filesystem::path home_directory() {
-  const wchar_t* home = _wgetenv(L"USERPROFILE");
-  return home != nullptr ? home : L"";
-}
-
 std::error_code obstacle_to_reading(const std::filesystem::path& path) {
   return {_waccess(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
 }
