@@ -95,6 +95,15 @@ class NodeCase {
   onnx::ModelProto file_;
 };
 
+/// Cases of ONNX 1.17 whose stored result is no standard. The casts are out of range, which ONNX leaves undefined. The
+/// products wrap instead of saturating, and the average counts cells beyond the padding; ONNX Runtime does neither.
+bool has_unsound_result(const QString& name) {
+  static const QRegularExpression kUnsound(
+      "^test_(cast_FLOAT(16)?_to_U?INT4|qlinearmatmul_.D_int8_float..|"
+      "averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True)$");
+  return name.contains(kUnsound);
+}
+
 class NodeTest : public QObject {
   Q_OBJECT
 
@@ -107,6 +116,7 @@ class NodeTest : public QObject {
     for (const fs::directory_entry& entry : fs::directory_iterator(LAYERSCOPE_ONNX_NODE_TESTS)) {
       const NodeCase example(entry.path());
       const QString name = QString::fromStdString(entry.path().filename().string());
+      if (has_unsound_result(name)) continue;
       bool has_run = false;
       QString refusal;
       for (const int fed : std::set{example.input_count(), std::min(example.input_count(), 1), 0}) {
