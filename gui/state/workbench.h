@@ -20,6 +20,8 @@ class Workbench : public SnapshotFeed {
  public:
   explicit Workbench(EngineOptions engine = {});
   ~Workbench() override;
+  Workbench(const Workbench&) = delete;
+  Workbench& operator=(const Workbench&) = delete;
 
   // The model and the source.
 
