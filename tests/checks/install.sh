@@ -63,7 +63,7 @@ export XDG_CONFIG_HOME=$scratch/config XDG_DATA_HOME=$scratch/data XDG_CACHE_HOM
 main_job "$scratch/prefix"
 rm -rf prefix
 
-trap 'rm -rf "$scratch"; apt_get purge layerscope' EXIT
+trap 'apt_get purge layerscope; rm -rf "$scratch"' EXIT
 apt_get install --no-install-recommends "$scratch"/package/*.deb
 main_job /usr
 echo "Both installations work. The package is in $root/build."
