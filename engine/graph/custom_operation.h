@@ -23,6 +23,7 @@ class CustomOperation {
  public:
   /// Fills in the defaults. Refuses an attribute that the definition lacks, or has with another type.
   CustomOperation(const ls_definition& definition, CustomAttributes given);
+  ~CustomOperation() = default;
   CustomOperation(const CustomOperation&) = delete;
   CustomOperation& operator=(const CustomOperation&) = delete;
 

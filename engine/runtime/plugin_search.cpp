@@ -165,7 +165,8 @@ std::vector<Plugin> choose_plugins(const std::string& preferred, const std::stri
     chosen.insert(chosen.begin(), device->plugin);
   } else {
     require_among(chosen, preferred, "plugin", &Plugin::name);
-    std::ranges::stable_partition(chosen, [&](const Plugin& plugin) { return plugin.name() == preferred; });
+    std::stable_partition(chosen.begin(), chosen.end(),
+                          [&](const Plugin& plugin) { return plugin.name() == preferred; });
   }
   return chosen;
 }

@@ -77,6 +77,8 @@ class Builder {
 
   Builder();
   ~Builder();
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
   Builder(Builder&&) noexcept;
   Builder& operator=(Builder&&) noexcept;
 
@@ -171,6 +173,8 @@ class Network {
   explicit Network(const std::string& model, const Options& options = {});
   explicit Network(const Builder& builder, const Options& options = {});
   ~Network();
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
   Network(Network&&) noexcept;
   Network& operator=(Network&&) noexcept;
 

@@ -25,6 +25,7 @@ class Operand {
     format.scale = scales_.data();
     format.zero = zeros_.data();
   }
+  ~Operand() = default;
   Operand(const Operand&) = delete;
   Operand& operator=(const Operand&) = delete;
 
