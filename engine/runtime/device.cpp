@@ -59,12 +59,10 @@ std::optional<Device> find_device(const std::string& label) {
 
 Plugin find_plugin(const std::string& name) {
   if (const std::optional<Device> device = find_device(name)) return device->plugin;
-  std::string choices;
   for (const Plugin& plugin : installed_plugins()) {
     if (plugin.name() == name || plugin.label() == name) return plugin;
-    choices += (choices.empty() ? "" : ", ") + plugin.label();
   }
-  refuse("The plugin \"", name, "\" is not available on this machine; choose from: ", choices);
+  refuse_plugin(name, &Plugin::label);
 }
 
 void refuse_for_device(const Plugin& device) {

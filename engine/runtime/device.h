@@ -36,6 +36,9 @@ std::optional<Device> find_device(const std::string& label);
 /// The installed plugin or device that has this name or label. Refuses with the reason, or with the choices.
 Plugin find_plugin(const std::string& name);
 
+/// For a plugin that is not there: refuses with the reason why its file did not load, or else with the choices.
+[[noreturn]] void refuse_plugin(const std::string& wanted, std::string (Plugin::*naming)() const);
+
 /// Throws a DeviceError with the reason for which the plugin's last call failed.
 [[noreturn]] void refuse_for_device(const Plugin& device);
 

@@ -89,15 +89,14 @@ AddedFiles& added_files() {
   return added;
 }
 
-template <typename Property>
-void require_among(const std::vector<Plugin>& plugins, const std::string& wanted, const char* what, Property property) {
-  if (wanted.empty() || std::ranges::count(plugins, wanted, property) > 0) return;
+void require_instruction_set(const std::vector<Plugin>& plugins, const std::string& wanted) {
+  if (wanted.empty() || std::ranges::count(plugins, wanted, &Plugin::instruction_set) > 0) return;
   std::string choices;
   for (const Plugin& plugin : plugins) {
-    const std::string choice = (plugin.*property)();
+    const std::string& choice = plugin.instruction_set();
     if (!choice.empty()) choices += (choices.empty() ? "" : ", ") + choice;
   }
-  refuse("The ", what, " \"", wanted, "\" is not available on this machine; choose from: ", choices);
+  refuse("The instruction set \"", wanted, "\" is not available on this machine; choose from: ", choices);
 }
 
 }  // namespace
@@ -152,9 +151,22 @@ std::vector<Plugin> installed_plugins() {
   return plugins;
 }
 
+void refuse_plugin(const std::string& wanted, std::string (Plugin::*naming)() const) {
+  std::vector<std::string> names;
+  std::string choices;
+  for (const PluginFile& file : plugin_files()) {
+    if (!file.plugin && file.path.stem() == "layerscope-" + wanted.substr(0, wanted.find('/'))) {
+      refuse("The plugin \"", wanted, "\" did not load: ", file.refusal);
+    }
+    if (!file.plugin || std::ranges::count(names, (*file.plugin.*naming)()) > 0) continue;
+    choices += (choices.empty() ? "" : ", ") + names.emplace_back((*file.plugin.*naming)());
+  }
+  refuse("The plugin \"", wanted, "\" is not available on this machine; choose from: ", choices);
+}
+
 std::vector<Plugin> choose_plugins(const std::string& preferred, const std::string& instruction_set) {
   const std::vector<Plugin> builds = installed_plugins();
-  require_among(builds, instruction_set, "instruction set", &Plugin::instruction_set);
+  require_instruction_set(builds, instruction_set);
   std::vector<Plugin> chosen;
   for (const Plugin& build : builds) {
     const bool suits =
@@ -164,7 +176,8 @@ std::vector<Plugin> choose_plugins(const std::string& preferred, const std::stri
   if (const std::optional<Device> device = find_device(preferred)) {
     chosen.insert(chosen.begin(), device->plugin);
   } else {
-    require_among(chosen, preferred, "plugin", &Plugin::name);
+    if (!preferred.empty() && std::ranges::count(chosen, preferred, &Plugin::name) == 0)
+      refuse_plugin(preferred, &Plugin::name);
     std::stable_partition(chosen.begin(), chosen.end(),
                           [&](const Plugin& plugin) { return plugin.name() == preferred; });
   }

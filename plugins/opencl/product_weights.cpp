@@ -94,7 +94,9 @@ std::vector<int64_t> add_panels(KernelBuilder& builder, const ls_weights& weight
   const ls_format& input = builder.input().format;
   add_taps(builder, word_channels, parameters);
   if (arithmetic == Arithmetic::Bytes) add_zero_words(builder, parameters);
-  parameters.reads_whole_words = input.element == LS_U8 && parameters.group_inputs % 4 == 0;
+  parameters.reads_whole_words = arithmetic == Arithmetic::Bytes
+                                     ? input.element == LS_U8 && parameters.group_inputs % 4 == 0
+                                     : input.element == LS_F32;
 
   const int64_t taps = weights.columns / parameters.group_inputs;
   const int64_t tap_words = parameters.words / taps;

@@ -32,6 +32,17 @@ class PluginsTest : public QObject {
     VERIFY_SUCCEEDED(desk.call("run colours.json --input x.npy --out out"));
   }
 
+  /// As when the OpenCL loader is missing.
+  void an_opencl_plugin_that_does_not_load_matters_only_when_it_is_asked_for() {
+    Desk desk;
+    install(desk);
+    desk.write("lib/layerscope/layerscope-opencl.so", "no library");
+    desk.write_noise("x.npy", {1, 3, 8, 8});
+    VERIFY_SUCCEEDED(desk.call("run colours.json --input x.npy --out out"));
+    VERIFY_SUCCEEDED(desk.call("devices"));
+    VERIFY_FAILED(desk.call("run colours.json --input x.npy --out out --plugin opencl"), 1, "did not load");
+  }
+
   void a_broken_plugin_of_our_own_is_never_passed_over() {
     Desk desk;
     install(desk);

@@ -1,13 +1,17 @@
 // Convolutions whose groups have few channels. A work item keeps one channel of a strip of pixels in registers, and
 // neighbouring work items have neighbouring channels. Weights lie by tap, input of the group and output channel.
-Sum factor_at(MEMORY, constant Product* layer, int row_offset, int reach, int zero) {
-  const int x = source_position(&layer->window, 2, reach);
-  if (x < 0) return 0;
-  const int offset = row_offset + x * layer->input_pitch;
+Sum4 factors_at(MEMORY, constant Tensor* input, int4 at, int4 is_padding, int zero) {
 #ifdef FLOATS
-  return load(IN_MEMORY, &layer->input, offset);
+  global const float* floats = (global const float*)(arena + places[input->slot]);
+  if (input->element == LS_F32) {
+    return select((float4)(floats[at.s0], floats[at.s1], floats[at.s2], floats[at.s3]), (float4)0, is_padding);
+  }
+  const float4 values = (float4)(load(IN_MEMORY, input, at.s0), load(IN_MEMORY, input, at.s1),
+                                 load(IN_MEMORY, input, at.s2), load(IN_MEMORY, input, at.s3));
+  return select(values, (float4)0, is_padding);
 #else
-  return load_code(IN_MEMORY, &layer->input, offset) - zero;
+  const int4 centred = (load_codes(IN_MEMORY, input, at) - zero) & ~is_padding;
+  return (Sum4)((Sum)centred.s0, (Sum)centred.s1, (Sum)centred.s2, (Sum)centred.s3);
 #endif
 }
 
@@ -40,12 +44,10 @@ KERNEL(Product) {
             ((origin.s3 * window->size[0] + z) * window->size[1] + y) * window->size[2] * layer->input_pitch +
             first_input + input;
         for (int tap = 0; tap < window->kernel_size[2]; ++tap) {
-          const int4 reach = reaches + tap * window->dilation[2];
-          const Sum4 factors = (Sum4)(factor_at(IN_MEMORY, layer, row_offset, reach.s0, zero),
-                                      factor_at(IN_MEMORY, layer, row_offset, reach.s1, zero),
-                                      factor_at(IN_MEMORY, layer, row_offset, reach.s2, zero),
-                                      factor_at(IN_MEMORY, layer, row_offset, reach.s3, zero));
           const int weight = data[layer->weights + ((first_tap + tap) * layer->group_inputs + input) * channels + channel];
+          const int4 x = source_positions(window, 2, reaches + tap * window->dilation[2]);
+          const Sum4 factors =
+              factors_at(IN_MEMORY, &layer->input, row_offset + max(x, 0) * layer->input_pitch, x < 0, zero);
 #ifdef FLOATS
           sums += factors * as_float(weight);
 #else

@@ -44,6 +44,20 @@ void finish(MEMORY, constant Product* layer, const Channel* own, int pixel, int 
   }
 }
 
+// Four at once. What most layers have comes first, and has no branch between its loads.
+int4 source_positions(constant Window* window, int axis, int4 reaches) {
+  if (window->is_plain) return reaches | (as_uint4(reaches) >= (uint)window->size[axis]);
+  return (int4)(source_position(window, axis, reaches.s0), source_position(window, axis, reaches.s1),
+                source_position(window, axis, reaches.s2), source_position(window, axis, reaches.s3));
+}
+
+int4 load_codes(MEMORY, constant Tensor* tensor, int4 at) {
+  global const uchar* bytes = arena + places[tensor->slot];
+  if (tensor->element == LS_U8) return (int4)((int)bytes[at.s0], (int)bytes[at.s1], (int)bytes[at.s2], (int)bytes[at.s3]);
+  return (int4)(load_code(IN_MEMORY, tensor, at.s0), load_code(IN_MEMORY, tensor, at.s1),
+                load_code(IN_MEMORY, tensor, at.s2), load_code(IN_MEMORY, tensor, at.s3));
+}
+
 // Where an output pixel's window starts on each axis, and last the number of its sample.
 int4 window_origin(constant Window* window, uint pixel) {
   const uint row = pixel / (uint)window->results[2];

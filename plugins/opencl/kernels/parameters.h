@@ -140,8 +140,8 @@ typedef struct {
   Window window;
   int is_flat;  // output pixel i reads input pixel i and no other
   int pixels, groups, group_inputs, group_outputs;
-  int words;  // that one result sums
-  int reads_whole_words;
+  int words;                                // that one result sums
+  int reads_whole_words;                    // as they lie in the input
   int weights, taps, zero_words, channels;  // tables
   Activation activation;
 } Product;
