@@ -40,6 +40,7 @@ bool is_usable(const cl::Device& device) {
          device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() >= kLocalBytesNeeded;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning releases a handle, which the bindings check
 struct Candidate {
   cl::Device device;
   std::tuple<bool, bool, cl_uint> promise;
@@ -85,6 +86,7 @@ const cl::Context& Device::context() {
 }
 
 cl::Buffer Device::read_only_buffer(const void* bytes, size_t size) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): with these flags the driver only reads
   return {context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, const_cast<void*>(bytes)};
 }
 

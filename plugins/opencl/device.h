@@ -21,6 +21,7 @@ struct ProgramRequest {
   int smallest_group = kSmallestGroup;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning releases a handle, which the bindings check
 struct Program {
   cl::Program program;
   int group = 0;  ///< work items in a work-group; 0 if the device cannot run the smallest that was asked for

@@ -12,6 +12,7 @@
 
 namespace layerscope::opencl {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning releases a handle, which the bindings check
 struct Launch {
   Program program;
   cl::Buffer parameters;

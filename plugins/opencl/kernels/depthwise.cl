@@ -28,7 +28,7 @@ KERNEL(Product) {
   const int first_pixel = row * width + column;
   const int4 origin = window_origin(window, first_pixel);
   // Pixels past the row's end repeat its last one.
-  const int4 reaches = origin.s2 + min((int4)(0, 1, 2, 3), (int)width - 1 - column) * window->step[2];
+  const int4 reaches = origin.s2 + min((int4)(0, 1, 2, 3), (int4)((int)width - 1 - column)) * window->step[2];
   const int first_input = (layer->group_outputs == 1 ? channel : channel / layer->group_outputs) * layer->group_inputs;
 
   Sum4 sums = 0;
@@ -44,10 +44,11 @@ KERNEL(Product) {
             ((origin.s3 * window->size[0] + z) * window->size[1] + y) * window->size[2] * layer->input_pitch +
             first_input + input;
         for (int tap = 0; tap < window->kernel_size[2]; ++tap) {
-          const int weight = data[layer->weights + ((first_tap + tap) * layer->group_inputs + input) * channels + channel];
+          const int weight =
+              data[layer->weights + ((first_tap + tap) * layer->group_inputs + input) * channels + channel];
           const int4 x = source_positions(window, 2, reaches + tap * window->dilation[2]);
           const Sum4 factors =
-              factors_at(IN_MEMORY, &layer->input, row_offset + max(x, 0) * layer->input_pitch, x < 0, zero);
+              factors_at(IN_MEMORY, &layer->input, row_offset + max(x, (int4)0) * layer->input_pitch, x < 0, zero);
 #ifdef FLOATS
           sums += factors * as_float(weight);
 #else

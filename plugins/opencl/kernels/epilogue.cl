@@ -53,7 +53,7 @@ int4 source_positions(constant Window* window, int axis, int4 reaches) {
 
 int4 load_codes(MEMORY, constant Tensor* tensor, int4 at) {
   global const uchar* bytes = arena + places[tensor->slot];
-  if (tensor->element == LS_U8) return (int4)((int)bytes[at.s0], (int)bytes[at.s1], (int)bytes[at.s2], (int)bytes[at.s3]);
+  if (tensor->element == LS_U8) return convert_int4((uchar4)(bytes[at.s0], bytes[at.s1], bytes[at.s2], bytes[at.s3]));
   return (int4)(load_code(IN_MEMORY, tensor, at.s0), load_code(IN_MEMORY, tensor, at.s1),
                 load_code(IN_MEMORY, tensor, at.s2), load_code(IN_MEMORY, tensor, at.s3));
 }

@@ -26,7 +26,7 @@ Sum4 multiply_add(Factor factor, int4 weights, Sum4 sums) {
   return factor * as_float4(weights) + sums;
 }
 
-uint assembled_word(MEMORY, constant Product* layer, int offset) {
+uint assembled_word(MEMORY, constant Product* layer, int offset, int channel) {
   return as_uint(load(IN_MEMORY, &layer->input, offset));
 }
 
@@ -39,7 +39,7 @@ typedef int Factor;
 
 Sum4 multiply_add(Factor factor, int4 weights, Sum4 sums) { return (long)factor * convert_long4(weights) + sums; }
 
-uint assembled_word(MEMORY, constant Product* layer, int offset) {
+uint assembled_word(MEMORY, constant Product* layer, int offset, int channel) {
   return as_uint(load_centred(IN_MEMORY, &layer->input, offset));
 }
 
@@ -53,7 +53,8 @@ typedef uint Factor;
 
 Sum4 multiply_add(Factor factor, int4 weights, Sum4 sums) {
   const uint4 words = as_uint4(weights);
-#if defined(cl_khr_integer_dot_product) && defined(__opencl_c_integer_dot_product_input_4x8bit_packed) && !defined(PLAIN)
+#if defined(cl_khr_integer_dot_product) && defined(__opencl_c_integer_dot_product_input_4x8bit_packed) && \
+    !defined(PLAIN)
   return sums + (int4)(dot_4x8packed_us_int(factor, words.s0), dot_4x8packed_us_int(factor, words.s1),
                        dot_4x8packed_us_int(factor, words.s2), dot_4x8packed_us_int(factor, words.s3));
 #else
@@ -63,11 +64,10 @@ Sum4 multiply_add(Factor factor, int4 weights, Sum4 sums) {
 #endif
 }
 
-// Bytes past the group's channels meet weights of zero, and lie within the tensor or its slack.
-uint assembled_word(MEMORY, constant Product* layer, int offset) {
-  constant Tensor* input = &layer->input;
-  if (input->element == LS_U8) return as_uint(vload4(0, arena + places[input->slot] + offset));
-  return as_uint(convert_uchar4(load_codes(IN_MEMORY, input, offset + (int4)(0, 1, 2, 3)) + 1));
+// Bytes past the group's channels repeat the last, and meet weights of zero. A bit's byte is its code plus one.
+uint assembled_word(MEMORY, constant Product* layer, int offset, int channel) {
+  const int4 at = offset + min((int4)(0, 1, 2, 3), (int4)(layer->group_inputs - 1 - channel));
+  return as_uint(convert_uchar4(load_codes(IN_MEMORY, &layer->input, at) + (layer->input.element == LS_BIT)));
 }
 
 Factor factor_of(constant Product* layer, uint word, int channel) { return word; }
@@ -98,11 +98,13 @@ Factor padding_of(global const int* restrict data, constant Product* layer, int 
 }
 
 // The usual case has no branch between its loads, so they are under way together.
-uint4 words_at(MEMORY, constant Product* layer, int4 offsets) {
+uint4 words_at(MEMORY, constant Product* layer, int4 offsets, int channel) {
 #ifndef BITS
   if (!layer->reads_whole_words) {
-    return (uint4)(assembled_word(IN_MEMORY, layer, offsets.s0), assembled_word(IN_MEMORY, layer, offsets.s1),
-                   assembled_word(IN_MEMORY, layer, offsets.s2), assembled_word(IN_MEMORY, layer, offsets.s3));
+    return (uint4)(assembled_word(IN_MEMORY, layer, offsets.s0, channel),
+                   assembled_word(IN_MEMORY, layer, offsets.s1, channel),
+                   assembled_word(IN_MEMORY, layer, offsets.s2, channel),
+                   assembled_word(IN_MEMORY, layer, offsets.s3, channel));
   }
 #endif
   global const uint* words = (global const uint*)(arena + places[layer->input.slot]);
@@ -167,7 +169,7 @@ KERNEL(Product) {
 
   // Rows and columns past the end repeat the last ones, and are not stored.
   const int4 staged_rows = ((int4)(0, 1, 2, 3) % STAGED_ROWS * GROUP + item) / DEPTH;
-  const Windows windows = windows_of(layer, min(first_pixel + staged_rows, layer->pixels - 1));
+  const Windows windows = windows_of(layer, min(first_pixel + staged_rows, (int4)(layer->pixels - 1)));
   // A tap has the distance from a window's origin on each axis, and last the word's first channel in its group.
   global const int4* taps = (global const int4*)(data + layer->taps);
   // Weights lie in panels of kPanelColumns channels, word by word.
@@ -191,7 +193,8 @@ KERNEL(Product) {
     const int4 tap = next_tap;
     const int word = first_word + item % DEPTH;
     const int4 offsets = tap_offsets(layer, windows, tap.s012) | (word < words ? 0 : -1);
-    const uint4 loaded = words_at(IN_MEMORY, layer, max(offsets, 0) + group * layer->group_inputs + tap.s3);
+    const int first_channel = group * layer->group_inputs + tap.s3;
+    const uint4 loaded = words_at(IN_MEMORY, layer, max(offsets, (int4)0) + first_channel, tap.s3);
     const Factor padding = padding_of(data, layer, tap.s3);
     next_tap = taps[min(word + DEPTH, words - 1)];
     int4 loaded_weights[STAGED_QUADS];
