@@ -24,7 +24,9 @@ function(layerscope_plugin name)
   target_link_libraries(${name} PRIVATE layerscope_plugin_interface)
   # Template code built for one instruction set must never stand in for another module's copy.
   if(NOT WIN32 AND NOT APPLE)
-    target_link_options(${name} PRIVATE -Wl,-Bsymbolic -Wl,--no-undefined)
+    target_link_options(${name} PRIVATE -Wl,-Bsymbolic)
+    # A sanitizer's functions are in the program that loads the plugin.
+    target_link_options(${name} PRIVATE $<$<NOT:$<CONFIG:Sanitize>>:-Wl,--no-undefined>)
   endif()
   add_dependencies(layerscope_plugins ${name})
   install(TARGETS ${name} LIBRARY DESTINATION lib/layerscope COMPONENT library)

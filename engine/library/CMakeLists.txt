@@ -16,7 +16,8 @@ set_target_properties(layerscope_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   UNITY_BUILD_BATCH_SIZE 32)
 target_link_options(layerscope_shared PRIVATE
-  "$<$<PLATFORM_ID:Linux>:LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>")
+  "$<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>"
+  "$<$<AND:$<PLATFORM_ID:Linux>,$<NOT:$<CONFIG:Sanitize>>>:LINKER:--no-undefined>")
 target_compile_options(layerscope_shared PRIVATE -fno-semantic-interposition)
 
 if(LAYERSCOPE_MINIMAL)

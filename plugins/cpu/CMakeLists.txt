@@ -19,6 +19,8 @@ function(layerscope_cpu_plugin instruction_set target)
   target_compile_definitions(${name} PRIVATE HWY_COMPILE_ONLY_STATIC LAYERSCOPE_HIGHWAY_TARGET=${target})
   target_include_directories(${name} SYSTEM PRIVATE ${highway})
   target_compile_options(${name} PRIVATE -fno-strict-aliasing $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> ${ARGN})
+  # In these builds Highway checks its preconditions, and reports through its library.
+  target_link_libraries(${name} PRIVATE $<$<CONFIG:Debug,Sanitize>:hwy>)
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # There g++ spills AVX vectors with aligned moves to a stack that it does not align.
     target_compile_options(${name} PRIVATE -Wa,-muse-unaligned-vector-move)

@@ -12,7 +12,7 @@ std::atomic<int64_t> allocations;
 
 int64_t layerscope::testing::allocation_count() { return allocations; }
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef LAYERSCOPE_SANITIZED
 
 // The sanitizers have replaced malloc() already, and call this.
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, size_t /*size*/) { ++allocations; }
