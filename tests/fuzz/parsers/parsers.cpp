@@ -13,6 +13,7 @@
 #include "engine/report/report.h"
 #include "engine/simplify/simplify.h"
 #include "engine/simulate/scalesim/topology.h"
+#include "engine/simulate/simulate.h"
 #include "engine/simulate/target_file.h"
 #include "engine/workflow/recipe_file.h"
 #include "tests/fuzz/parsers/seeds.h"
@@ -29,9 +30,18 @@ void read_every_tensor(const path& file) {
   for (const auto& [name, entry] : tensors.entries()) tensors.read(name);
 }
 
-void read_digits_recipe(const path& file) {
-  static const std::shared_ptr<const Model> digits = load_model("digits");
-  load_recipe(file, *digits);
+const Model& digits() {
+  static const std::shared_ptr<const Model> model = load_model("digits");
+  return *model;
+}
+
+/// A target that opens goes on into the simulator's arithmetic, which may find the network too large for it.
+void simulate_digits(const path& file) {
+  const Target target = open_target(file.string());
+  try {
+    simulate(workloads_of(digits().graph, uniform_recipe(digits().graph, parse_precision("int8"))), target);
+  } catch (const Error&) {
+  }
 }
 
 void read_target_file(const path& file) { open_target(file.string()); }
@@ -43,8 +53,9 @@ constexpr std::array kParsers{
     Parser{"description", ".json", [](const path& file) { simplify_model(read_description(file)); },
            seeds::descriptions},
     Parser{"labels", ".txt", [](const path& file) { read_labels(file); }, seeds::labels},
-    Parser{"recipe", ".json", read_digits_recipe, seeds::recipes},
+    Parser{"recipe", ".json", [](const path& file) { load_recipe(file, digits()); }, seeds::recipes},
     Parser{"target", ".json", read_target_file, seeds::targets},
+    Parser{"simulation", ".json", simulate_digits, seeds::targets},
     Parser{"scalesim", ".cfg", read_target_file, seeds::scalesim_configurations},
     Parser{"topology", ".csv", [](const path& file) { read_topology(file, {}); }, seeds::topologies},
     Parser{"report", ".json", [](const path& file) { read_summary(file); }, seeds::reports},
