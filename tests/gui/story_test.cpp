@@ -164,6 +164,27 @@ class StoryTest : public QObject {
     QVERIFY(bench.find<LineLabel>("Ranges")->text().contains("bundled digits"));
   }
 
+  void says_when_the_camera_holds_the_rate_down() {
+    const testing::FakeCamera camera({.yuyv_rate = 2, .mjpg_rate = 2});
+    Bench bench("digits", {});
+    QVERIFY(Bench::wait_for([&] { return bench.find<LineLabel>("Frame rate")->text().contains("by the camera"); }));
+  }
+
+  void previews_the_channels_as_the_network_gets_them() {
+    const QTemporaryDir folder;
+    Frame red = Frame::blank(1, 1);
+    red.rgb[0] = 255;
+    write_image(folder.filePath("red.png").toStdString(), red);
+    Bench bench("cnv", folder.filePath("red.png"));
+    const auto shows = [&](QColor colour) {
+      return Bench::wait_for(
+          [&] { return bench.find<QWidget>("Input preview")->grab().toImage().pixelColor(48, 48) == colour; });
+    };
+    QVERIFY(shows(Qt::red));
+    bench.choose("Channel order", "BGR");
+    QVERIFY(shows(Qt::blue));
+  }
+
   void shows_a_banner_while_the_camera_is_away() {
     testing::FakeCamera camera;
     Bench bench("digits", {});

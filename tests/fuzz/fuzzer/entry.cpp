@@ -45,9 +45,9 @@ extern "C" size_t LLVMFuzzerMutate(char* bytes, size_t size, size_t capacity);
 
 /// Changed bytes seldom spell the numbers at which arithmetic goes wrong, so every fourth change writes one.
 extern "C" size_t LLVMFuzzerCustomMutator(char* bytes, size_t size, size_t capacity, unsigned seed) {
-  constexpr std::array kEdges{"0",        "1",          "-1",         "2",          "0.5",  "33",    "65536",
-                              "16777216", "1073741824", "2147483647", "4294967296", "1e38", "1e308", "1e-320",
-                              "-16777216", "9223372036854775807"};
+  constexpr std::array kEdges{
+      "0",          "1",          "-1",         "2",    "0.5",   "33",     "65536",     "16777216",
+      "1073741824", "2147483647", "4294967296", "1e38", "1e308", "1e-320", "-16777216", "9223372036854775807"};
   constexpr const char* kDigits = "0123456789";
   std::minstd_rand random(seed);
   std::string text(bytes, size);
