@@ -42,6 +42,10 @@ std::string safetensors_header(const std::filesystem::path& path, uint64_t file_
 
 SafetensorsFile::Entry safetensors_entry(const std::string& name, const nlohmann::json& json, uint64_t data_start,
                                          uint64_t file_size) {
+  const auto is_count = [](const nlohmann::json& value) { return value.is_number_unsigned(); };
+  for (const char* key : {"data_offsets", "shape"}) {
+    if (!std::all_of(json.at(key).begin(), json.at(key).end(), is_count)) refuse("its header is damaged");
+  }
   const auto [begin, end] = json.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
   if (end > file_size - data_start) refuse("it is truncated: \"", name, "\" ends past its ", file_size, " bytes");
   SafetensorsFile::Entry entry{json.at("dtype"), json.at("shape").get<Shape>(), data_start + begin, end - begin};

@@ -119,13 +119,18 @@ Json report_json(const Report& report) {
   return json;
 }
 
+int whole_number_at(const Json& object, const char* key) {
+  if (!object.at(key).is_number_integer()) refuse("The report is damaged: \"", key, "\" is no whole number");
+  return object.at(key).get<int>();
+}
+
 RunSummary summary_of_json(const Json& json) {
   const auto text = [](const Json& object, const char* key) { return object.at(key).get<std::string>(); };
   const Json& machine = json.at("machine");
   Report ran_on;
   ran_on.processor = text(machine, "processor");
   ran_on.instruction_set = text(machine, "instruction_set");
-  ran_on.threads = json.at("threads").get<int>();
+  ran_on.threads = whole_number_at(json, "threads");
   RunSummary summary{
       concatenate(text(json, "model"), " at ", text(json, "precision"), ", from ", text(json, "created")),
       conditions_of(ran_on)};
@@ -153,7 +158,7 @@ RunSummary read_summary(const std::filesystem::path& path) {
     if (!json.is_object() || json.value("format", "") != kReportFormat) {
       refuse(path.string(), " is no JSON report. `report --out FILE.json` writes one");
     }
-    if (const int version = json.at("version").get<int>(); version > kReportVersion) {
+    if (const int version = whole_number_at(json, "version"); version > kReportVersion) {
       refuse(path.string(), " has version ", version, ", and this Layerscope reads reports up to version ",
              kReportVersion);
     }

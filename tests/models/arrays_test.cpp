@@ -93,6 +93,8 @@ class ArraysTest : public QObject {
     VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]}})", "x").read("a"),
                    "F8_E4M3");
     VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"F32","shape":[2],"data_offsets":[0,4]}})", "1234"), "does not fit");
+    VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"U8","shape":[1],"data_offsets":[1e308,1]}})", "x"), "damaged");
+    VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"U8","shape":[1.5],"data_offsets":[0,1]}})", "x"), "damaged");
     VERIFY_REFUSED(safetensors("[1]", ""), "header is damaged");
     VERIFY_REFUSED(safetensors(R"({"a":{"dtype":"U8","shape":[1,1,1,1,1,1,1,1,1],"data_offsets":[0,1]}})", "x"),
                    "limit of 8 axes");
