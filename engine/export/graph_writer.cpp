@@ -95,18 +95,24 @@ void drop_unneeded(onnx::GraphProto& graph) {
   keep_if(*graph.mutable_initializer(), [&](const onnx::TensorProto& x) { return needed.contains(x.name()); });
 }
 
-}  // namespace
-
-struct GraphWriter::State {
+class NameSpace {
+ public:
   Name unique(const std::string& wanted) {
     Name name = wanted;
-    while (!name_counts.try_emplace(name, 1).second) name = concatenate(wanted, '_', ++name_counts[wanted]);
+    while (!counts_.try_emplace(name, 1).second) name = concatenate(wanted, '_', ++counts_[wanted]);
     return name;
   }
 
+ private:
+  std::unordered_map<Name, int> counts_;
+};
+
+}  // namespace
+
+struct GraphWriter::State {
   onnx::TensorProto& add_tensor(const Shape& shape, ElementType type) {
     onnx::TensorProto& tensor = *graph.add_initializer();
-    tensor.set_name(unique(layer + "/constant"));
+    tensor.set_name(tensors.unique(layer + "/constant"));
     tensor.set_data_type(static_cast<int32_t>(type));
     tensor.mutable_dims()->Add(shape.begin(), shape.end());
     return tensor;
@@ -116,7 +122,9 @@ struct GraphWriter::State {
 
   onnx::ModelProto file;
   onnx::GraphProto& graph = *file.mutable_graph();
-  std::unordered_map<Name, int> name_counts;
+  // ONNX keeps these apart, so a layer may have the name of a port.
+  NameSpace tensors;
+  NameSpace nodes;
   std::string layer;
   int64_t opset = kBaseOpset;
   std::set<std::string> domains;  ///< other than ONNX's own
@@ -127,13 +135,13 @@ GraphWriter::GraphWriter() : state_(std::make_unique<State>()) {}
 GraphWriter::~GraphWriter() = default;
 
 Name GraphWriter::declare_input(const std::string& name, const Shape& shape, ElementType type) {
-  Name given = state_->unique(name);
+  Name given = state_->tensors.unique(name);
   describe_port(*state_->graph.add_input(), given, shape, type);
   return given;
 }
 
 Name GraphWriter::declare_output(const std::string& name, const Shape& shape, ElementType type) {
-  Name given = state_->unique(name);
+  Name given = state_->tensors.unique(name);
   describe_port(*state_->graph.add_output(), given, shape, type);
   return given;
 }
@@ -153,7 +161,7 @@ Name GraphWriter::node(const std::string& type, const std::vector<Name>& inputs,
     added.set_domain(type.starts_with(kQonnxPrefix) ? kQonnxDomain : type.substr(0, dot));
     state_->domains.insert(added.domain());
   }
-  added.set_name(state_->unique(state_->layer + '/' + added.op_type()));
+  added.set_name(state_->nodes.unique(state_->layer + '/' + added.op_type()));
   for (const Name& input : inputs) added.add_input(input);
   for (const auto& [key, value] : attributes) {
     onnx::AttributeProto& attribute = *added.add_attribute();
@@ -165,13 +173,13 @@ Name GraphWriter::node(const std::string& type, const std::vector<Name>& inputs,
 
 Name GraphWriter::main_node(const std::string& type, const std::vector<Name>& inputs, const Attributes& attributes) {
   Name output = node(type, inputs, attributes);
-  state_->last_node().set_name(state_->unique(state_->layer));
+  state_->last_node().set_name(state_->nodes.unique(state_->layer));
   return output;
 }
 
 Name GraphWriter::add_output() {
   onnx::NodeProto& last = state_->last_node();
-  last.add_output(state_->unique(concatenate(last.name(), ':', last.output_size())));
+  last.add_output(state_->tensors.unique(concatenate(last.name(), ':', last.output_size())));
   return *last.output().rbegin();
 }
 

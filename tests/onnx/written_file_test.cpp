@@ -65,6 +65,15 @@ class WrittenFileTest : public QObject {
     if (opset == 13) onnx::checker::check_model(file);
   }
 
+  void a_layer_keeps_the_name_that_it_shares_with_a_port() {
+    Model model = *model_;
+    model.graph.layers[0].name = model.graph.outputs[0].name;
+    export_onnx(model, {}, folder_.path("out.onnx"));
+    const auto again = load_model(folder_.path("out.onnx"));
+    QCOMPARE(again->graph.layers[0].name, "y");
+    QCOMPARE(again->graph.outputs[0].name, "y");
+  }
+
   void signs_need_qonnx() {
     QCOMPARE(export_at("binary").dialect, OnnxDialect::Qonnx);
     const std::string before = read_file(folder_.path("out.onnx"));
