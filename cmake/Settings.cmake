@@ -25,3 +25,12 @@ if(CMAKE_HOST_WIN32)  # where links need a privilege
 else()
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources ${PROJECT_BINARY_DIR}/share/layerscope SYMBOLIC)
 endif()
+
+# Windows finds the compiler's runtime beside a program. MSYS2 has it in the search path; a cross build does not.
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  foreach(library gcc_s_seh-1 gomp-1 stdc++-6 winpthread-1)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${library}.dll
+                    OUTPUT_VARIABLE file OUTPUT_STRIP_TRAILING_WHITESPACE)
+    file(COPY ${file} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  endforeach()
+endif()

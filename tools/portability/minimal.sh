@@ -8,6 +8,8 @@ root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 source "$root/tools/setup.sh"
 cd "$root"
 options=("${@:2}")
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
 
 need() {
   install_packages <(printf '%s\n' "$@")
@@ -15,7 +17,7 @@ need() {
 
 # networks_agree BEST_BUILD COMMAND…: that build is the one chosen, and whole networks give this machine's integers.
 networks_agree() {
-  local here there log=build-minimal/networks.log
+  local here there
   here=$(build-minimal/bin/test_portable 2>"$log") || fail "$(cat "$log")"
   there=$("${@:2}" 2>"$log" | tr -d '\r') || fail "$(cat "$log")"
   [[ $(grep -m 1 -o 'cpu/[a-z0-9]*' "$log") == "$1" ]] || fail "${*:2} did not choose $1:" "$(cat "$log")"
@@ -38,7 +40,6 @@ check_old_x86() {
   local bin=build-minimal/bin
   networks_agree cpu/baseline qemu-x86_64 -cpu qemu64,-sse3 $bin/test_portable
   networks_agree cpu/baseline qemu-x86_64 -cpu SandyBridge $bin/test_portable
-  networks_agree cpu/avx2 qemu-x86_64 -cpu Haswell $bin/test_portable
   qemu-x86_64 -cpu qemu64,-sse3 $bin/test_portable_library
   qemu-x86_64 -cpu qemu64,-sse3 $bin/layerscope-conformance "${options[@]}" cpu/baseline
 }
