@@ -20,7 +20,7 @@ void apply_checkpoint(Json& document, const Checkpoint& checkpoint) {
 }
 
 Model head_of(const Fields& top, const std::filesystem::path& path) {
-  Model model{.name = top.text("name", path.stem())};
+  Model model{.name = top.text("name", path.stem().string())};
   model.preprocessing = read_preprocessing(Fields(top.object("preprocessing")));
   if (top.has("labels")) {
     Labels labels = top.at("labels").is_string() ? read_labels(top.text("labels")) : labels_in(top.at("labels"));
@@ -100,7 +100,7 @@ std::vector<BundledNetwork> bundled_networks() {
     if (file.path().extension() != ".json") continue;
     const describe::Json document = describe::read_document(file);
     const describe::Fields top(document);
-    networks.push_back({file.path().stem(), top.text("summary", ""), top.has("weights")});
+    networks.push_back({file.path().stem().string(), top.text("summary", ""), top.has("weights")});
   }
   std::ranges::sort(networks, {}, &BundledNetwork::name);
   return networks;

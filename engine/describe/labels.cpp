@@ -148,7 +148,7 @@ Labels labels_in(const describe::Json& list_or_object) {
 Labels read_labels(const std::filesystem::path& path) {
   const std::string text = describe::read_text(path);
   const bool is_json =
-      describe::lower_case(path.extension()) == ".json" ||
+      describe::lower_case(path.extension().string()) == ".json" ||
       (text.find('"') != std::string::npos && describe::Json::accept(text) && !trimmed(text).starts_with('"'));
   const describe::Json json = is_json ? describe::read_json(path) : nullptr;
   try {

@@ -15,13 +15,13 @@ WeightFiles::WeightFiles(const std::vector<std::filesystem::path>& paths) {
 }
 
 void WeightFiles::add_path(const std::filesystem::path& path) {
-  const auto ending = [](const std::filesystem::path& file) { return lower_case(file.extension()); };
+  const auto ending = [](const std::filesystem::path& file) { return lower_case(file.extension().string()); };
   std::error_code error;
   if (ending(path) == ".safetensors") {
     const auto container = std::make_shared<const SafetensorsFile>(path);
     for (const auto& [name, entry] : container->entries()) add_array(name, {path, container});
   } else if (ending(path) == ".npy") {
-    add_array(path.stem(), {path});
+    add_array(path.stem().string(), {path});
   } else if (std::filesystem::is_regular_file(path, error)) {
     refuse("the weights ", path.string(), " are not a .safetensors file, a .npy file or a folder of .npy files");
   } else {

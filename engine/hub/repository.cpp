@@ -41,7 +41,7 @@ bool is_hash(const std::string& text, size_t digits) {
 /// Large files are stored under their SHA-256.
 bool is_damaged(const fs::path& file) {
   std::error_code error;
-  const std::string blob = fs::read_symlink(file, error).filename();
+  const std::string blob = fs::read_symlink(file, error).filename().string();
   return is_hash(blob, kSha256Digits) && sha256_of_file(file) != blob;
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 hub::FileFinder timm_files(const ModelSource& source, const Progress& progress) {
   return [&](const std::string& file) {
-    return source.kind == ModelSource::Kind::Hub ? hub::Repository(source.path).fetch(file, progress)
+    return source.kind == ModelSource::Kind::Hub ? hub::Repository(source.path.generic_string()).fetch(file, progress)
                                                  : source.path / file;
   };
 }
@@ -22,7 +22,7 @@ hub::FileFinder timm_files(const ModelSource& source, const Progress& progress) 
 Model read_model(const ModelSource& source, const InputBinding& binding, const Progress& progress) {
   if (source.kind == ModelSource::Kind::Onnx) return import_onnx(source.path, binding);
   if (source.kind == ModelSource::Kind::Description) return read_description(source.path, binding);
-  return hub::read_timm_model(source.path, timm_files(source, progress), binding);
+  return hub::read_timm_model(source.path.generic_string(), timm_files(source, progress), binding);
 }
 
 /// A model's preprocessing and labels alone.
@@ -32,7 +32,7 @@ Model read_lender(const std::string& name, const Progress& progress) {
     refuse(name, " cannot lend preprocessing, which ONNX files do not hold; name a hub model or a network description");
   }
   if (source.kind == ModelSource::Kind::Description) return read_description_head(source.path);
-  return hub::read_timm_head(source.path, timm_files(source, progress));
+  return hub::read_timm_head(source.path.generic_string(), timm_files(source, progress));
 }
 
 void borrow_preprocessing(Model& model, const Model& lender) {
@@ -43,7 +43,7 @@ void borrow_preprocessing(Model& model, const Model& lender) {
 void choose_labels(Model& model, const Model& lender, const std::filesystem::path& labels_file) {
   const Model& owner = lender.labels.empty() ? model : lender;
   if (!labels_file.empty()) {
-    attach_labels(model, read_labels(labels_file), labels_file);
+    attach_labels(model, read_labels(labels_file), labels_file.string());
   } else if (!owner.labels.empty()) {
     attach_labels(model, {owner.labels, owner.label_ids}, owner.name);
   } else if (has_imagenet_size(model)) {

@@ -21,7 +21,7 @@ constexpr std::array kForeignEndings{".pt",    ".pth",    ".ckpt",       ".bin",
 
 template <size_t count>
 bool ends_in_one_of(const fs::path& path, const std::array<const char*, count>& endings) {
-  return std::ranges::count(endings, describe::lower_case(path.extension())) > 0;
+  return std::ranges::count(endings, describe::lower_case(path.extension().string())) > 0;
 }
 
 bool is_timm_folder(const fs::path& folder) {

@@ -113,7 +113,7 @@ void write_workspace(const QString& path, const Workspace& workspace, const Setu
   const QString recipe_name = QFileInfo(recipe.path()).fileName();
   QJsonObject json{{"version", kWorkspaceVersion},
                    {"model", stored_location(folder, workspace.options.model)},
-                   {"labels", stored_location(folder, workspace.options.labels)},
+                   {"labels", stored_location(folder, workspace.options.labels.string())},
                    {"preprocess_like", stored_location(folder, workspace.options.preprocess_like)},
                    {"batch", qint64{workspace.options.binding.batch}},
                    {"input_shapes", shapes_json(workspace.options.binding)},
