@@ -35,7 +35,10 @@ inline void discard_pages([[maybe_unused]] std::byte* from, [[maybe_unused]] siz
   constexpr size_t kLargestSmallPage = size_t{64} << 10;
   void* start = from;
   if (std::align(kLargestSmallPage, kLargestSmallPage, start, bytes) != nullptr) {
-    madvise(start, bytes / kLargestSmallPage * kLargestSmallPage, MADV_DONTNEED);
+    const size_t whole_pages = bytes / kLargestSmallPage * kLargestSmallPage;
+    // Otherwise the system fills the gaps again later, to make huge pages of their neighbours.
+    madvise(start, whole_pages, MADV_NOHUGEPAGE);
+    madvise(start, whole_pages, MADV_DONTNEED);
   }
 #endif
 }
