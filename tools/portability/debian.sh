@@ -30,7 +30,7 @@ copy_sources() {
 mount_system() {
   local shared
   mount -t proc proc "$system/proc"
-  for shared in /dev /sys "$(ccache --get-config cache_dir)"; do
+  for shared in /sys "$(ccache --get-config cache_dir)"; do
     mkdir -p "$shared" "$system$shared"
     mount --rbind "$shared" "$system$shared"
   done
