@@ -95,21 +95,21 @@ void drop_unneeded(onnx::GraphProto& graph) {
   keep_if(*graph.mutable_initializer(), [&](const onnx::TensorProto& x) { return needed.contains(x.name()); });
 }
 
-class NameSpace {
- public:
-  Name unique(const std::string& wanted) {
-    Name name = wanted;
-    while (!counts_.try_emplace(name, 1).second) name = concatenate(wanted, '_', ++counts_[wanted]);
-    return name;
-  }
-
- private:
-  std::unordered_map<Name, int> counts_;
-};
-
 }  // namespace
 
 struct GraphWriter::State {
+  class NameSpace {
+   public:
+    Name unique(const std::string& wanted) {
+      Name name = wanted;
+      while (!counts_.try_emplace(name, 1).second) name = concatenate(wanted, '_', ++counts_[wanted]);
+      return name;
+    }
+
+   private:
+    std::unordered_map<Name, int> counts_;
+  };
+
   onnx::TensorProto& add_tensor(const Shape& shape, ElementType type) {
     onnx::TensorProto& tensor = *graph.add_initializer();
     tensor.set_name(tensors.unique(layer + "/constant"));

@@ -1,5 +1,5 @@
+#include "engine/describe/rows.h"
 #include "engine/simulate/mapping/systolic_mapping.h"
-#include "engine/simulate/scalesim/rows.h"
 #include "tests/simulate/networks.h"
 #include "tests/support/suite.h"
 
