@@ -102,7 +102,7 @@ class RunTest : public QObject {
     const auto warns = [&](const QString& options) {
       const Reply reply = desk.call("run small.json --input x.npy --out out --json " + options);
       return reply.errors.contains("these very inputs") &&
-             reply.json()["notes"][0].toString().contains("--calibration");
+             reply.json()["notes"].toVariant().toStringList().join(" ").contains("--calibration");
     };
     QVERIFY(warns("--precision int8"));
     QVERIFY(!warns("--precision int8 --calibration other.npy"));
