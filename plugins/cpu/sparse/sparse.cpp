@@ -20,6 +20,18 @@ int rows_in_group(const Convolution& convolution, Arithmetic arithmetic) {
   return is_one_row(convolution) ? 1 : rows_per_list(operands_in_word(arithmetic));
 }
 
+/// Of the taps along one axis. The others read padding, which is zeros too.
+double share_inside(const WindowAxis& axis) {
+  int64_t inside = 0;
+  for (const WindowAxis::Tap& tap : axis.taps) {
+    const auto outputs_before = [&](int64_t position) {
+      return std::min(axis.outputs, divide_up(std::max<int64_t>(position - axis.origin - tap.offset, 0), axis.stride));
+    };
+    inside += outputs_before(axis.input) - outputs_before(0);
+  }
+  return static_cast<double>(inside) / static_cast<double>(axis.outputs * axis.kernel);
+}
+
 /// Zero times an infinite weight is NaN, which leaving it out would hide.
 bool has_finite_weights(const ls_weights& weights) {
   std::vector<float> row(round_up(weights.columns, kLanes));
@@ -66,7 +78,8 @@ double sparse_cycles(const Convolution& convolution, Arithmetic arithmetic) {
   const ls_element operand = operand_element(arithmetic);
   const int rows = rows_in_group(convolution, arithmetic);
   const int64_t columns = convolution.product.weights.columns;
-  const double share = 1 - convolution.product.zero_share * std::pow(1 - kNewShare, rows - 1);
+  const double share = (1 - convolution.product.zero_share * std::pow(1 - kNewShare, rows - 1)) *
+                       share_inside(convolution.axes[1]) * share_inside(convolution.axes[2]);
   const double steps = share * static_cast<double>(divide_up(columns, operands_in_word(arithmetic)));
   const int64_t outputs = round_up(convolution.outputs, kSparseWidth);
   const auto bytes = static_cast<double>(weight_bytes(convolution, arithmetic));
