@@ -11,6 +11,15 @@
 
 static_assert(HWY_TARGET == LAYERSCOPE_HIGHWAY_TARGET, "the compiler options select another Highway target");
 
+#if HWY_TARGET == HWY_EMU128
+namespace hwy::HWY_NAMESPACE {
+/// Highway 1.2's emulation gives 0 for a division by zero. This takes its place wherever such vectors are divided.
+HWY_INLINE Vec128<float> operator/(Vec128<float> a, Vec128<float> b) {
+  return __builtin_bit_cast(Vec128<float>, _mm_div_ps(__builtin_bit_cast(__m128, a), __builtin_bit_cast(__m128, b)));
+}
+}  // namespace hwy::HWY_NAMESPACE
+#endif
+
 /// Vectors of the instruction set that this build is for. Loads always take a whole vector, which the slack after
 /// tensors, scratch memory and buffers allows; stores take a count.
 namespace layerscope::cpu {

@@ -23,7 +23,7 @@ class BandedKernel : public kit::Kernel {
 
   virtual void prepare_band(const ls_buffers& buffers, int64_t band, uint8_t* memory, int64_t part,
                             int64_t parts) const = 0;
-  virtual void compute(const ls_buffers& buffers, int64_t band, int64_t panel, const uint8_t* memory) const = 0;
+  virtual void compute(const ls_buffers& buffers, int64_t band, int64_t panel, uint8_t* memory) const = 0;
 
  private:
   Split split_ = Split::None;

@@ -110,8 +110,7 @@ class DirectConvolution final : public BandedKernel {
     stager_.stage(band_at(band), buffers.tensors[input_slot_], memory, part, parts);
   }
 
-  void compute(const ls_buffers& buffers, int64_t band_index, int64_t panel_index,
-               const uint8_t* memory) const override {
+  void compute(const ls_buffers& buffers, int64_t band_index, int64_t panel_index, uint8_t* memory) const override {
     const auto& [depth, height, width] = axes_;
     const Band band = band_at(band_index);
     const Panel& panel = product_.panels()[panel_index];

@@ -170,7 +170,7 @@ class Winograd final : public BandedKernel {
     }
   }
 
-  void compute(const ls_buffers& buffers, int64_t band, int64_t panel_index, const uint8_t* memory) const override {
+  void compute(const ls_buffers& buffers, int64_t band, int64_t panel_index, uint8_t* memory) const override {
     const Panel& panel = panels_[panel_index];
     const int64_t width = panel.padded_width();
     const int64_t tiles = tiles_in(band);

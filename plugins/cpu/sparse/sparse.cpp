@@ -82,10 +82,11 @@ double sparse_cycles(const Convolution& convolution, Arithmetic arithmetic) {
                        share_inside(convolution.axes[1]) * share_inside(convolution.axes[2]);
   const double steps = share * static_cast<double>(divide_up(columns, operands_in_word(arithmetic)));
   const int64_t outputs = round_up(convolution.outputs, kSparseWidth);
+  const double vectors = static_cast<double>(outputs) / kLanes;
   const auto bytes = static_cast<double>(weight_bytes(convolution, arithmetic));
   if (rows == 1) {
     const bool is_long = outputs / convolution.threads * kit::element_bits(operand) / 8 >= kShortestStripBytes;
-    const double cycles = static_cast<double>(outputs / kLanes) * (3 * steps + kEpilogueCycles);
+    const double cycles = vectors * (3 * steps + kEpilogueCycles);
     return is_long ? with_weight_traffic(cycles, share * bytes) : INFINITY;
   }
   const auto blocks = static_cast<double>(divide_up(columns, sparse_block_rows(operand)));
@@ -96,7 +97,7 @@ double sparse_cycles(const Convolution& convolution, Arithmetic arithmetic) {
       steps / 2 * step_cost(arithmetic) * step_slowdown(arithmetic) + blocks * kCyclesPerBlock + kEpilogueCycles;
   const double listing = static_cast<double>(chunks) * kCyclesPerListedVector * (rows + 1) / rows;
   const auto pixels = static_cast<double>(round_up(convolution.pixels(), rows));
-  return with_weight_traffic(pixels * (static_cast<double>(outputs / kLanes) * each_vector + listing), bytes);
+  return with_weight_traffic(pixels * (vectors * each_vector + listing), bytes);
 }
 
 KernelPointer make_sparse(const Convolution& convolution, Arithmetic arithmetic) {

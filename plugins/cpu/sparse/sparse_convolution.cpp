@@ -106,14 +106,14 @@ class SparseConvolution final : public BandedKernel {
     }
   }
 
-  void compute(const ls_buffers& buffers, int64_t band, int64_t panel, const uint8_t* memory) const override {
+  void compute(const ls_buffers& buffers, int64_t band, int64_t panel, uint8_t* memory) const override {
     const int64_t rows = rows_in(band);
     SparseJob job{.groups = divide_up(rows, group_rows_),
                   .earlier_sums = weights_.initial(panel * kSparseWidth),
                   .sums = sums_.in(buffers.thread_scratch),
                   .sums_pitch = kSparseWidth};
     for (const SparseWeights::Block& block : weights_.blocks()) {
-      job.lists = layout_.in(const_cast<uint8_t*>(memory));
+      job.lists = layout_.in(memory);
       job.weights = weights_.at(panel, block);
       choose_prefetch(buffers, band, block, job);
       if (&block == &weights_.blocks().back()) break;
