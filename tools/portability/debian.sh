@@ -43,8 +43,10 @@ inside() {
   for setting in DIR:cache_dir BASEDIR:base_dir MAXSIZE:max_size SLOPPINESS:sloppiness; do
     compiler_cache+=("CCACHE_${setting%:*}=$(ccache --get-config "${setting#*:}")")
   done
+  # ccache shares results only within one locale.
   chroot "$system" env --ignore-environment --chdir "$root" HOME=/root PATH=/usr/sbin:/usr/bin DISPLAY="$DISPLAY" \
-    CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${compiler_cache[@]}" "$@"
+    ${LANG:+"LANG=$LANG"} CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    "${compiler_cache[@]}" "$@"
 }
 
 # The title names the model once it has been loaded and planned.
