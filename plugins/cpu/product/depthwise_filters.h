@@ -15,7 +15,7 @@ struct DepthwiseForm {
   Arithmetic arithmetic;
   bool in_doubles = false;
 
-  int rows_per_word() const { return 32 / kit::element_bits(operand_element(arithmetic)); }
+  int rows_per_word() const { return operands_per_word(arithmetic); }
   bool has_integer_sums() const { return arithmetic == Arithmetic::Pairs || arithmetic == Arithmetic::Bytes; }
 };
 

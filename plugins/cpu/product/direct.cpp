@@ -185,8 +185,7 @@ bool fits_direct(const Convolution& convolution) {
 
 double direct_cycles(const Convolution& convolution, Arithmetic arithmetic) {
   constexpr double kEpilogueCycles = 3;
-  const int64_t per_word = 32 / kit::element_bits(operand_element(arithmetic));
-  const auto steps = static_cast<double>(divide_up(convolution.product.weights.columns, per_word));
+  const auto steps = static_cast<double>(divide_up(convolution.product.weights.columns, operands_per_word(arithmetic)));
   const int64_t vectors = convolution.groups * divide_up(convolution.outputs / convolution.groups, kLanes);
   // Two products issue each cycle, but a single row waits for its weights to arrive.
   return static_cast<double>(vectors) *

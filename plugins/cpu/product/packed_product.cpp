@@ -11,8 +11,6 @@ namespace {
 /// 2 × 120 products of 32768 × 257 fit an int32.
 constexpr int64_t kWideStretch = 120;
 
-int64_t operands_per_word(Arithmetic arithmetic) { return 32 / kit::element_bits(operand_element(arithmetic)); }
-
 /// Puts the weights that meet each operand of each step into words, as the tile reads them.
 template <typename Element, typename Weight, typename Narrow>
 void fill_elements(const std::vector<Weight>& weights, uint32_t* words, Narrow narrow) {

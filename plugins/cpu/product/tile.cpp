@@ -1,5 +1,7 @@
 #include "product/tile.h"
 
+#include <layerscope/tensor_layout.h>
+
 #include <algorithm>
 
 #include "product/tile_loop.h"
@@ -153,6 +155,8 @@ ls_element operand_element(Arithmetic arithmetic) {
       return LS_U8;
   }
 }
+
+int operands_per_word(Arithmetic arithmetic) { return 32 / kit::element_bits(operand_element(arithmetic)); }
 
 int steps_per_word(Arithmetic arithmetic) {
   if (arithmetic == Arithmetic::Crumbs) return 4;

@@ -26,6 +26,7 @@ enum class Arithmetic {
 
 /// The element in which the input rows must be.
 ls_element operand_element(Arithmetic arithmetic);
+int operands_per_word(Arithmetic arithmetic);
 /// How many steps share a weight word. A job's steps are a multiple of it.
 int steps_per_word(Arithmetic arithmetic);
 bool has_bf16_dot();

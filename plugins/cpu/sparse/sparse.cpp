@@ -12,12 +12,10 @@ constexpr int64_t kMostSparseTaps = 64;
 /// The processor fetches the neighbours of shorter rows of weights anyway.
 constexpr int64_t kShortestStripBytes = 512;
 
-int64_t operands_in_word(Arithmetic arithmetic) { return 32 / kit::element_bits(operand_element(arithmetic)); }
-
 bool is_one_row(const Convolution& convolution) { return convolution.pixels() == 1 && convolution.is_pointwise(); }
 
 int rows_in_group(const Convolution& convolution, Arithmetic arithmetic) {
-  return is_one_row(convolution) ? 1 : rows_per_list(operands_in_word(arithmetic));
+  return is_one_row(convolution) ? 1 : rows_per_list(operands_per_word(arithmetic));
 }
 
 /// Of the taps along one axis. The others read padding, which is zeros too.
@@ -47,7 +45,7 @@ bool has_finite_weights(const ls_weights& weights) {
 /// How much longer a step takes than one of the dense tile. AMD's cores interleave on other units than they multiply
 /// on; with AVX-512, Intel's have one unit for it, which is one of the two that multiply.
 double step_slowdown(Arithmetic arithmetic) {
-  const int64_t per_word = operands_in_word(arithmetic);
+  const int64_t per_word = operands_per_word(arithmetic);
 #if HWY_TARGET == HWY_AVX3
   if (__builtin_cpu_is("amd")) return per_word == 4 ? 1.1 : 1.05;
 #endif
@@ -80,7 +78,7 @@ double sparse_cycles(const Convolution& convolution, Arithmetic arithmetic) {
   const int64_t columns = convolution.product.weights.columns;
   const double share = (1 - convolution.product.zero_share * std::pow(1 - kNewShare, rows - 1)) *
                        share_inside(convolution.axes[1]) * share_inside(convolution.axes[2]);
-  const double steps = share * static_cast<double>(divide_up(columns, operands_in_word(arithmetic)));
+  const double steps = share * static_cast<double>(divide_up(columns, operands_per_word(arithmetic)));
   const int64_t outputs = round_up(convolution.outputs, kSparseWidth);
   const double vectors = static_cast<double>(outputs) / kLanes;
   const auto bytes = static_cast<double>(weight_bytes(convolution, arithmetic));

@@ -25,7 +25,7 @@ class SparseConvolution final : public BandedKernel {
         outputs_(convolution.outputs),
         pixel_bytes_(kit::row_bytes(convolution.input)),
         operand_(operand_element(arithmetic)),
-        group_rows_(rows_per_list(32 / kit::element_bits(operand_))),
+        group_rows_(rows_per_list(operands_per_word(arithmetic))),
         lister_(lister_for(convolution.input.format.element, operand_, group_rows_)),
         multiply_(sparse_tiles(arithmetic).panel),
         weights_(convolution, operand_, kSparseWidth, sparse_block_rows(operand_), lister_.channels_at_once),
