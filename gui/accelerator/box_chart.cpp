@@ -16,12 +16,19 @@ QRectF BoxChart::area_of(const LayerBoxes::Box& box) const {
 
 void BoxChart::paint(QPainter& painter, const QRect& bounds) {
   plot_ = paint_axes(painter, palette(), paint_legend(painter, palette(), bounds, boxes_.legend), boxes_.x, boxes_.y);
-  painter.setRenderHint(QPainter::Antialiasing);
   QRectF selected;
+  QHash<QRgb, QRect> last_slivers;
   for (const LayerBoxes::Box& box : boxes_.boxes) {
-    painter.fillRect(area_of(box), box.colour);
-    if (box.layer == boxes_.selected) selected |= area_of(box);
+    QRectF area = area_of(box);
+    // Smoothing would fade the boxes of thousands of layers away, and slowly.
+    const bool is_sliver = area.width() > 0 && area.width() < 0.5;
+    if (is_sliver) area.setWidth(1);
+    if (box.layer == boxes_.selected) selected |= area;
+    if (is_sliver && std::exchange(last_slivers[box.colour.rgb()], area.toRect()) == area.toRect()) continue;
+    painter.setRenderHint(QPainter::Antialiasing, !is_sliver);
+    painter.fillRect(area, box.colour);
   }
+  painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(QPen(palette().text(), 1.5));
   painter.setBrush(Qt::NoBrush);
   if (!selected.isNull()) painter.drawRect(selected);

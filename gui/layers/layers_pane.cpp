@@ -79,7 +79,7 @@ LayersPane::LayersPane(Workbench& workbench)
   connect(&workbench, &Workbench::baseline_changed, this, &LayersPane::refresh);
   connect(&workbench, &Workbench::model_changed, this, &LayersPane::fit_names);
   connect(&workbench, &Workbench::figures_changed, this, [this] {
-    if (!visibleRegion().isEmpty() || shown_plan_.lock() != workbench_.snapshot().plan) refresh();
+    if (isVisible() || shown_plan_.lock() != workbench_.snapshot().plan) refresh();
   });
   connect(&workbench, &Workbench::selection_changed, this, [this] {
     if (!syncing_) show_selection(true);

@@ -3,8 +3,6 @@
 #include <QPainter>
 #include <QStyleOption>
 
-#include "gui/style/theme.h"
-
 namespace layerscope::gui {
 
 void WorkbenchStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -36,8 +34,8 @@ int WorkbenchStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, 
 }
 
 QIcon WorkbenchStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
-  if (icon == SP_TitleBarCloseButton || icon == SP_DockWidgetCloseButton) return bundled_icon("pane-close");
-  if (icon == SP_TitleBarNormalButton) return bundled_icon("pane-float");
+  if (icon == SP_TitleBarCloseButton || icon == SP_DockWidgetCloseButton) return close_icon_;
+  if (icon == SP_TitleBarNormalButton) return float_icon_;
   return QProxyStyle::standardIcon(icon, option, widget);
 }
 

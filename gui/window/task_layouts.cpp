@@ -1,7 +1,8 @@
 #include "gui/window/task_layouts.h"
 
-#include <QDockWidget>
 #include <QMainWindow>
+
+#include "gui/widgets/pane_dock.h"
 
 namespace layerscope::gui {
 namespace {
@@ -17,12 +18,7 @@ constexpr std::array<std::array<int, kColumns>, kTaskNames.size()> kTopShares{
 
 TaskLayouts::TaskLayouts(QMainWindow& window, Workbench& workbench) : window_(window) {
   window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
-  for (const PaneKind& kind : kinds_) {
-    auto* dock = new QDockWidget(kind.title, &window);
-    dock->setObjectName(kind.title + " pane");
-    dock->setWidget(kind.make(workbench));
-    docks_.push_back(dock);
-  }
+  for (const PaneKind& kind : kinds_) docks_.push_back(new PaneDock(kind.title, kind.make(workbench), &window));
 }
 
 void TaskLayouts::show_task(Task task) {

@@ -48,6 +48,23 @@ class ViewsTest : public QObject {
     QVERIFY(bench.find<QWidget>("Live picture")->isVisible());
   }
 
+  void panes_rest_behind_tabs_and_keep_their_room() {
+    Bench bench;
+    const auto shows = [&](const QString& pane) {
+      return bench.find<QDockWidget>(pane + " pane")->widget()->isVisible();
+    };
+    QVERIFY(shows("Core array") && !shows("Latency"));
+    const QSize room = bench.find<QDockWidget>("Core array pane")->size();
+    raise(bench, "Latency");
+    QVERIFY(shows("Latency") && !shows("Core array"));
+    QCOMPARE(bench.find<QDockWidget>("Latency pane")->size(), room);
+    for (const Task task : {Task::Accelerator, Task::Live}) bench.window.layouts().show_task(task);
+    QTRY_VERIFY(shows("Latency") && !shows("Core array"));
+    bench.find<QDockWidget>("Core array pane")->setFloating(true);
+    QTRY_VERIFY(shows("Latency"));
+    QTRY_VERIFY(shows("Core array"));
+  }
+
   void shares_one_selection_between_graph_table_and_timeline() {
     Bench bench;
     raise(bench, "Graph");
