@@ -12,9 +12,11 @@ void return_free_memory_after_changes([[maybe_unused]] Workbench& workbench) {
 #ifdef __GLIBC__
   // Arenas and packed weights get mappings of their own, while a frame and its maps still reuse the heap.
   constexpr int kSmallestMapping = 4 << 20;
+  // malloc_trim() leaves the free end of each thread's heap alone, so this much may stay with every thread.
+  constexpr int kLongestFreeEnd = 1 << 20;
   constexpr int kQuietMs = 2000;
   mallopt(M_MMAP_THRESHOLD, kSmallestMapping);
-  mallopt(M_TRIM_THRESHOLD, 2 * kSmallestMapping);
+  mallopt(M_TRIM_THRESHOLD, kLongestFreeEnd);
 
   auto* quiet = new QTimer(&workbench);
   quiet->setSingleShot(true);
