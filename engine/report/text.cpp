@@ -65,7 +65,7 @@ std::string command_text(std::span<const std::string> words) {
   };
   std::string command;
   for (const std::string& typed : words) {
-    const std::string word = without_credentials(typed);
+    const std::string word = location_without_credentials(typed);
     if (!command.empty()) command += ' ';
     command += !word.empty() && std::ranges::all_of(word, is_plain)
                    ? word

@@ -82,6 +82,9 @@ class StreamTest : public QObject {
              "at rtsp://camera:554/a and ftp://b");
     QCOMPARE(without_credentials("http://camera/a?user=me@home&password=secret"), "http://…");
     QCOMPARE(without_credentials("/videos/me@home?.mp4"), "/videos/me@home?.mp4");
+    QCOMPARE(without_credentials("rtsp://camera/live/user=me&password=secret/0.sdp"), "rtsp://camera/live/");
+    QCOMPARE(without_credentials("rtsp://camera/user=me&password=se@cret"), "rtsp://…");
+    QCOMPARE(location_without_credentials("rtsp://me:top secret@camera/a b?key=c d"), "rtsp://camera/a b");
   }
 };
 

@@ -43,7 +43,7 @@ class VideoSource final : public Source {
 
 VideoReader::VideoReader(const std::string& location) {
   const bool is_remote = is_url(location);
-  const std::string name = is_remote ? without_credentials(location) : short_name(location);
+  const std::string name = is_remote ? location_without_credentials(location) : short_name(location);
   // An absolute path keeps FFmpeg from reading "12:30.mp4" as a protocol and an address.
   capture_.open(is_remote ? location : std::filesystem::absolute(location).string(), cv::CAP_FFMPEG,
                 {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, kStreamTimeoutMs, cv::CAP_PROP_READ_TIMEOUT_MSEC, kStreamTimeoutMs});
