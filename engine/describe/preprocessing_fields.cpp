@@ -25,10 +25,9 @@ Preprocessing read_preprocessing(const Fields& fields) {
 }
 
 Json preprocessing_json(const Preprocessing& steps) {
-  constexpr std::array kFilters{"nearest", "bilinear", "bicubic"};
   return {{"fit", steps.fit == Preprocessing::Fit::Squash ? "squash" : "center_crop"},
           {"crop_fraction", steps.crop_fraction},
-          {"filter", kFilters.at(static_cast<size_t>(steps.filter))},
+          {"filter", kFilterNames.at(static_cast<size_t>(steps.filter))},
           {"channel_order", steps.channel_order == Preprocessing::ChannelOrder::Bgr ? "bgr" : "rgb"},
           {"invert", steps.invert},
           {"pixel_divisor", steps.pixel_divisor},

@@ -19,6 +19,7 @@ struct Model {
   bool random_weights = false;
   bool free_batch = false;         ///< loading it again with another `InputBinding::batch` changes its batch
   std::vector<std::string> notes;  ///< what users should know: guessed preprocessing, bound dimensions, random weights
+  Preprocessing loaded_preprocessing;  ///< before users or a recipe changed it
 };
 
 /// Sizes for the dimensions that a file leaves free.

@@ -29,6 +29,9 @@ struct Preprocessing {
   bool operator==(const Preprocessing&) const = default;
 };
 
+/// For each Preprocessing::Filter.
+inline constexpr std::array kFilterNames{"nearest", "bilinear", "bicubic"};
+
 /// An input tensor seen as a batch of grey or colour pictures.
 struct ImageInput {
   int batch = 1;

@@ -51,7 +51,7 @@ void LiveSession::set_source(std::string location) {
   State& state = *state_;
   // Both steps happen under the board's lock, so a job that is superseded never clears its successor's name.
   state.board.post([&](Snapshot& asked) {
-    asked.opening_source = without_credentials(location);
+    asked.opening_source = location_without_credentials(location);
     state.source_opener.submit([&state, location = std::move(location)](const std::stop_token& superseded) {
       std::optional<SourceKind> opened;
       try {
@@ -98,6 +98,14 @@ void LiveSession::set_precision(const std::string& layer, const Precision& preci
 
 void LiveSession::set_preprocessing(const Preprocessing& preprocessing) {
   state_->replanner.change([&](NetworkSettings& settings) { change_preprocessing(settings, preprocessing); });
+}
+
+void LiveSession::take_labels_of(const std::shared_ptr<const Model>& labelled) {
+  state_->replanner.change([&](NetworkSettings& settings) {
+    auto edited = std::make_shared<Model>(*labelled);
+    edited->preprocessing = require_model(settings).preprocessing;
+    settings.model = std::move(edited);
+  });
 }
 
 void LiveSession::set_engine(const EngineOptions& engine) {

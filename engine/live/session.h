@@ -36,6 +36,8 @@ class LiveSession {
   void set_precision(const std::string& layer, const Precision& precision);
   /// Ranges hold for one preprocessing, so they are found again.
   void set_preprocessing(const Preprocessing& preprocessing);
+  /// `labelled` is a copy of the open model with other class names.
+  void take_labels_of(const std::shared_ptr<const Model>& labelled);
   /// Plans the model anew for other threads or kernels.
   void set_engine(const EngineOptions& engine);
   /// Off, every layer is timed alone.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/live/comparison.h"
-#include "engine/plan/plan.h"
+#include "engine/plan/planner.h"
 #include "engine/report/latency.h"
 #include "engine/runtime/work_span.h"
 #include "engine/vision/source.h"
@@ -51,6 +51,7 @@ struct Snapshot {
   // The network. `model` and `plan` are null until a model opens.
   std::shared_ptr<const Model> model;  ///< the plan's model with the preprocessing that is in use
   std::shared_ptr<const Plan> plan;    ///< `plan->recipe.calibration->source` says where ranges came from, once found
+  EngineOptions engine;
   bool fuse_blocks = true;
   std::vector<ClassScore> top;  ///< the best five; empty if the model is no classifier
   Timings timings;              ///< over recent undisturbed runs of this plan

@@ -35,6 +35,11 @@ Model read_lender(const std::string& name, const Progress& progress) {
   return hub::read_timm_head(source.path.generic_string(), timm_files(source, progress));
 }
 
+void drop_notes_on(Model& model, std::string_view subject) {
+  std::erase_if(model.notes,
+                [&](const std::string& note) { return describe::lower_case(note).find(subject) != std::string::npos; });
+}
+
 void borrow_preprocessing(Model& model, const Model& lender) {
   replace_preprocessing(model, lender.preprocessing);
   model.notes.push_back("Preprocessing is that of " + lender.name + '.');
@@ -43,7 +48,7 @@ void borrow_preprocessing(Model& model, const Model& lender) {
 void choose_labels(Model& model, const Model& lender, const std::filesystem::path& labels_file) {
   const Model& owner = lender.labels.empty() ? model : lender;
   if (!labels_file.empty()) {
-    attach_labels(model, read_labels(labels_file), labels_file.string());
+    replace_labels(model, labels_file);
   } else if (!owner.labels.empty()) {
     attach_labels(model, {owner.labels, owner.label_ids}, owner.name);
   } else if (has_imagenet_size(model)) {
@@ -60,6 +65,7 @@ std::shared_ptr<const Model> load_model(const std::string& name_or_path, const L
   const Model lender = options.preprocess_like.empty() ? Model() : read_lender(options.preprocess_like, progress);
   Model model = read_model(source, options.binding, progress);
   if (!options.preprocess_like.empty()) borrow_preprocessing(model, lender);
+  model.loaded_preprocessing = model.preprocessing;
   choose_labels(model, lender, options.labels_file);
   simplify(model.graph);
   return std::make_shared<const Model>(std::move(model));
@@ -67,9 +73,12 @@ std::shared_ptr<const Model> load_model(const std::string& name_or_path, const L
 
 void replace_preprocessing(Model& model, const Preprocessing& preprocessing) {
   model.preprocessing = preprocessing;
-  std::erase_if(model.notes, [](const std::string& note) {
-    return describe::lower_case(note).find("preprocessing") != std::string::npos;
-  });
+  drop_notes_on(model, "preprocessing");
+}
+
+void replace_labels(Model& model, const std::filesystem::path& file) {
+  drop_notes_on(model, "label");
+  attach_labels(model, read_labels(file), file.string());
 }
 
 }  // namespace layerscope

@@ -22,5 +22,7 @@ std::shared_ptr<const Model> load_model(const std::string& name_or_path, const L
 
 /// Replaces the preprocessing and drops the notes that spoke of the old one.
 void replace_preprocessing(Model& model, const Preprocessing& preprocessing);
+/// Likewise for the class names in a file.
+void replace_labels(Model& model, const std::filesystem::path& file);
 
 }  // namespace layerscope

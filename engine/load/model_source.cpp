@@ -50,6 +50,11 @@ bool looks_like_path(const fs::path& path) {
 
 }  // namespace
 
+bool names_bundled_model(const std::string& name_or_path) {
+  std::error_code error;
+  return bundled_description(name_or_path) && !fs::is_regular_file(name_or_path, error);
+}
+
 ModelSource locate_model(const std::string& name_or_path) {
   const fs::path path = name_or_path;
   std::error_code error;

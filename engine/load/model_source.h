@@ -15,4 +15,7 @@ struct ModelSource {
 /// A file of that name comes first, then a bundled name, a folder and a hub name. Refuses text that is none of them.
 ModelSource locate_model(const std::string& name_or_path);
 
+/// A file of that name goes before a bundled model, but a folder does not.
+bool names_bundled_model(const std::string& name_or_path);
+
 }  // namespace layerscope

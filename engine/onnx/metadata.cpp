@@ -16,7 +16,6 @@ const std::string kVersion = "1";
 
 // In the order of their enumerations.
 constexpr std::array kFits{"crop", "squash"};
-constexpr std::array kFilters{"nearest", "bilinear", "bicubic"};
 constexpr std::array kChannelOrders{"rgb", "bgr"};
 constexpr std::array kTruths{"false", "true"};
 
@@ -26,7 +25,7 @@ void visit_fields(Subject& model, Fields& fields) {
   auto& preprocessing = model.preprocessing;
   fields.choice("fit", preprocessing.fit, kFits);
   fields.numbers("crop_fraction", std::span(&preprocessing.crop_fraction, 1));
-  fields.choice("filter", preprocessing.filter, kFilters);
+  fields.choice("filter", preprocessing.filter, kFilterNames);
   fields.choice("channel_order", preprocessing.channel_order, kChannelOrders);
   fields.choice("invert", preprocessing.invert, kTruths);
   fields.numbers("pixel_divisor", std::span(&preprocessing.pixel_divisor, 1));

@@ -34,6 +34,7 @@ struct ModelOptions {
 
   std::optional<Precision> precision;  ///< for every layer that the recipe does not name
   std::filesystem::path recipe;
+  bool resumes_work = false;  ///< the recipe was saved with these options, so its preprocessing goes over the lent one
   std::filesystem::path save_recipe;
   std::map<std::string, KernelPin> kernels;  ///< by layer name, over the recipe's
   std::filesystem::path calibration;         ///< a picture, a video, an .npy array, or a folder of pictures or arrays

@@ -1,5 +1,7 @@
 #include "engine/workflow/repeat_command.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "engine/graph/error.h"
@@ -27,10 +29,20 @@ bool has_choices_of_its_own(const Plan& plan) {
          recipe.rounding != Recipe().rounding || (own_ranges && !recipe.layers.empty());
 }
 
-std::string sizes_text(const Shape& shape) {
-  std::string text;
-  for (const int64_t size : shape) text += concatenate(text.empty() ? "" : ",", size);
-  return text;
+std::string with_commas(const auto& numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
+
+void add_preprocessing_edits(std::vector<std::string>& words, const Preprocessing& loaded, const Preprocessing& used) {
+  const auto add = [&](auto Preprocessing::*field, std::initializer_list<std::string> option) {
+    if (used.*field != loaded.*field) words.insert(words.end(), option);
+  };
+  add(&Preprocessing::fit, {"--fit", used.fit == Preprocessing::Fit::Squash ? "squash" : "crop"});
+  add(&Preprocessing::crop_fraction, {"--crop", fmt::to_string(used.crop_fraction)});
+  add(&Preprocessing::filter, {"--filter", kFilterNames[static_cast<size_t>(used.filter)]});
+  add(&Preprocessing::channel_order, {used.channel_order == Preprocessing::ChannelOrder::Bgr ? "--bgr" : "--rgb"});
+  add(&Preprocessing::invert, {used.invert ? "--invert" : "--no-invert"});
+  add(&Preprocessing::pixel_divisor, {"--divisor", fmt::to_string(used.pixel_divisor)});
+  add(&Preprocessing::mean, {"--mean", with_commas(used.mean)});
+  add(&Preprocessing::deviation, {"--std", with_commas(used.deviation)});
 }
 
 }  // namespace
@@ -41,14 +53,14 @@ std::string repeat_command(const ModelOptions& options, const Plan& plan, const 
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };
-  for (const auto& [name, shape] : options.binding.shapes) add("--input-shape", name + '=' + sizes_text(shape));
+  for (const auto& [name, shape] : options.binding.shapes) add("--input-shape", name + '=' + with_commas(shape));
   add("--batch", options.binding.batch > 1 ? std::to_string(options.binding.batch) : "");
   add("--preprocess-like", options.preprocess_like);
   add("--labels", options.labels.string());
+  add_preprocessing_edits(words, plan.model->loaded_preprocessing, preprocessing);
   const std::string precision = uniform_precision_of(plan);
-  const bool is_edited = preprocessing != plan.model->preprocessing || options.preprocessing != PreprocessingEdits();
   const bool needs_recipe =
-      (precision.empty() && !is_as_in_file({plan.model, plan.recipe})) || has_choices_of_its_own(plan) || is_edited;
+      (precision.empty() && !is_as_in_file({plan.model, plan.recipe})) || has_choices_of_its_own(plan);
   add("--precision", needs_recipe ? "" : precision);
   add("--recipe", needs_recipe ? "recipe.json" : "");
   add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");

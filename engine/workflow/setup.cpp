@@ -68,7 +68,7 @@ Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& opti
   recipe.range_method = options.range_method.value_or(recipe.range_method);
   recipe.rounding = options.rounding.value_or(recipe.rounding);
 
-  const bool from_recipe = file.preprocessing && options.preprocess_like.empty();
+  const bool from_recipe = file.preprocessing && (options.preprocess_like.empty() || options.resumes_work);
   if (from_recipe || options.preprocessing != PreprocessingEdits{}) {
     const Preprocessing& base = from_recipe ? *file.preprocessing : model->preprocessing;
     model = with_preprocessing(*model, edited(base, options.preprocessing));

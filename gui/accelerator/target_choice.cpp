@@ -25,7 +25,7 @@ void TargetChoice::show_target() {
   const QString target = from_utf8(target_text(workbench_));
   if (findData(target) < 0) {
     removeItem(presets_);
-    addItem(target.startsWith('{') ? "Edited target" : QFileInfo(target).fileName(), target);
+    addItem(is_edited_target(target) ? "Edited target" : QFileInfo(target).fileName(), target);
   }
   setCurrentIndex(findData(target));
 }

@@ -26,10 +26,14 @@ FileKind kind_of_file(const QString& path_or_url) {
   if (ending == kWorkspaceEnding) return FileKind::Workspace;
   if (!file.isFile())
     return hub::repository_name(path_or_url.toStdString()) && !file.exists() ? FileKind::Model : FileKind::Source;
-  if (ending == "txt" || ending == "names") return FileKind::Labels;
+  if (ending == "txt" || ending == "names" || ending == "csv") return FileKind::Labels;
   if (ending == "json") return holds_recipe(path_or_url) ? FileKind::Recipe : FileKind::Model;
   static const QStringList model_endings{"onnx", "safetensors", "npy", "pt", "pth", "tflite", "h5", "pb"};
   return model_endings.contains(ending) ? FileKind::Model : FileKind::Source;
+}
+
+bool holds_only_weights(const QString& path) {
+  return QStringList{"safetensors", "npy", "data", "onnx_data"}.contains(QFileInfo(path).suffix().toLower());
 }
 
 }  // namespace layerscope::gui

@@ -6,6 +6,7 @@
 #include <QThreadPool>
 #include <array>
 
+#include "engine/load/model_source.h"
 #include "engine/platform/urls.h"
 #include "gui/style/text.h"
 
@@ -36,8 +37,9 @@ QStringList recent(Recent list) {
 void remember(Recent list, const QString& location) {
   constexpr int kMostRecent = 8;
   const QFileInfo file(location);
+  const bool is_path = file.exists() && !(list == Recent::Models && names_bundled_model(location.toStdString()));
   const QString entry =
-      file.exists() ? file.absoluteFilePath() : from_utf8(without_credentials(location.toStdString()));
+      is_path ? file.absoluteFilePath() : from_utf8(location_without_credentials(location.toStdString()));
   settings_writer().start([key = settings_key(list), entry] {
     QSettings settings;
     QStringList entries = settings.value(key).toStringList();

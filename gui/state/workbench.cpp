@@ -56,7 +56,12 @@ void Workbench::open_model(ModelOptions options, std::function<void()> then) {
   loading_.start(
       "Opening " + from_utf8(options.model),
       [options](const Progress& progress) { return open_setup(options, progress); },
-      [this, options, then = std::move(then)](const Setup& setup) { take_model(setup, options, then); });
+      [this, options, then = std::move(then), changes = changes_begun_](const Setup& setup) {
+        if (changes == changes_begun_ || !has_unsaved_tuning()) return take_model(setup, options, then);
+        emit message(Tone::Warning, from_utf8(options.model) +
+                                        " is ready, but you changed the tuning in the meantime. "
+                                        "Open it again to go on with it.");
+      });
 }
 
 void Workbench::take_model(const Setup& setup, ModelOptions options, std::function<void()> then) {
@@ -90,12 +95,13 @@ void Workbench::download_first_model(const ModelOptions& options) {
 }
 
 void Workbench::greet_model() {
-  jobs_.cancel_jobs_of_model();
-  history_.restart({snapshot().plan->recipe, snapshot().model->preprocessing});
-  note_saved(setup());
   simulation_.reset();
   scores_.reset();
   selection_ = first_selection(snapshot().model->graph);
+  history_.restart({snapshot().plan->recipe, snapshot().model->preprocessing});
+  // These two signal, so nothing of the previous model may be left by now.
+  jobs_.cancel_jobs_of_model();
+  note_saved(setup());
   session().select_layer(shown_layer());
   keep_source_playing();
 
@@ -124,6 +130,7 @@ void Workbench::set_engine(const EngineOptions& engine) {
 
 void Workbench::open_source(const QString& location) {
   samples_asked_for_.clear();
+  emit source_chosen();
   attempt([&] { session().set_source(location.toStdString()); });
 }
 
@@ -141,6 +148,9 @@ Setup Workbench::setup() const { return {snapshot().model, snapshot().plan ? sna
 
 Setup Workbench::settled_setup() const {
   if (!snapshot().model || snapshot().planning) refuse("The last change has not shown yet. Try again once it has");
+  if (ranges_chosen_ && !snapshot().calibrating.name.empty()) {
+    refuse("New ranges are being measured. Try again once they have come, or cancel that");
+  }
   return setup();
 }
 
@@ -153,6 +163,15 @@ void Workbench::select(std::vector<int> layers) {
 
 void Workbench::set_target(const QString& target) {
   if (std::exchange(target_, target) != target) emit target_changed();
+}
+
+bool Workbench::has_unsaved_work() const {
+  return has_unsaved_tuning() || (is_edited_target(target_) && target_ != saved_target_);
+}
+
+void Workbench::note_saved_target(const QString& target) {
+  saved_target_ = target;
+  emit history_changed();
 }
 
 void Workbench::set_simulation(std::shared_ptr<const Simulation> simulation) {

@@ -13,6 +13,9 @@
 
 namespace layerscope::gui {
 
+/// Whether the text holds a target's settings, and not a name or a path.
+inline bool is_edited_target(const QString& target) { return target.startsWith('{'); }
+
 /// What the panes share, and all that users can do. Nothing here throws: refusals come as message().
 class Workbench : public SnapshotFeed {
   Q_OBJECT
@@ -30,7 +33,8 @@ class Workbench : public SnapshotFeed {
   void open_model(const QString& name_or_path) { open_model({.model = name_or_path.toStdString()}); }
   /// Opens `preferred` if that takes no download; else `offline` runs until it has come.
   void open_first_model(const ModelOptions& preferred, const ModelOptions& offline);
-  /// Opens the model again with these class names, and keeps its tuning.
+  /// From being loaded until it shows. Changes of the recipe are ignored then.
+  bool is_switching_model() const { return arrival_.has_value(); }
   void open_labels(const QString& path);
   /// What the running model was opened with.
   const ModelOptions& model_options() const { return model_options_; }
@@ -80,6 +84,10 @@ class Workbench : public SnapshotFeed {
   /// As `--target` takes it; empty for the default.
   const QString& target() const { return target_; }
   void set_target(const QString& target);
+  /// Tuning, or an edited target. A target outlasts a change of model.
+  bool has_unsaved_work() const;
+  /// Tells which target a workspace now holds.
+  void note_saved_target(const QString& target);
   /// Of the snapshot's model, or null.
   const std::shared_ptr<const Simulation>& simulation() const { return simulation_; }
   void set_simulation(std::shared_ptr<const Simulation> simulation);
@@ -104,6 +112,8 @@ class Workbench : public SnapshotFeed {
 
  signals:
   void history_changed();
+  /// Whether or not it then opens.
+  void source_chosen();
   void selection_changed();
   void target_changed();
   void simulation_changed();
@@ -134,6 +144,7 @@ class Workbench : public SnapshotFeed {
   JobBoard jobs_{session()};
   Job loading_{jobs_, Job::Scope::AnyModel};
   Job first_download_{jobs_, Job::Scope::AnyModel};
+  Job reading_labels_{jobs_};
   Job reading_recipe_{jobs_};
   Job writing_recipe_{jobs_, Job::Scope::AnyModel};
   std::optional<Arrival> arrival_;
@@ -141,10 +152,12 @@ class Workbench : public SnapshotFeed {
   std::string samples_asked_for_;
 
   History history_;
+  int64_t changes_begun_ = 0;
   std::optional<Tuning> saved_tuning_ = Tuning{};
   bool ranges_chosen_ = false;  ///< users asked for ranges since the tuning was saved
   std::vector<int> selection_;
   QString target_;
+  QString saved_target_;
   std::shared_ptr<const Simulation> simulation_;
   std::optional<Scores> scores_;
   std::optional<Baseline> baseline_;

@@ -1,5 +1,6 @@
 #include <QFileInfo>
 
+#include "engine/load/load_model.h"
 #include "engine/vision/preprocess.h"
 #include "engine/workflow/recipe_file.h"
 #include "gui/state/workbench.h"
@@ -7,6 +8,8 @@
 
 namespace layerscope::gui {
 namespace {
+
+constexpr const char* kChangeOfRanges = "ranges";
 
 /// Without the ranges and the weights that were fitted with them.
 Tuning without_ranges(Tuning tuning) {
@@ -24,6 +27,7 @@ QString layers_text(const Graph& graph, const std::vector<int>& layers) {
 bool Workbench::begin_change(const QString& change, Tuning tuning) {
   if (!snapshot().model || arrival_) return false;
   emit message_outdated();
+  ++changes_begun_;
   history_.push(change, std::move(tuning));
   emit history_changed();
   return true;
@@ -32,6 +36,7 @@ bool Workbench::begin_change(const QString& change, Tuning tuning) {
 void Workbench::settle_history(bool refused) {
   if (refused) arrival_.reset();
   if (!snapshot().plan) return;
+  if (refused) engine_ = snapshot().engine;
   history_.settle({snapshot().plan->recipe, snapshot().model->preprocessing}, refused);
   emit history_changed();
 }
@@ -94,19 +99,20 @@ void Workbench::set_preprocessing(const Preprocessing& preprocessing) {
 }
 
 void Workbench::calibrate_on(const QString& path) {
-  if (!begin_change("ranges", history_.current())) return;
+  if (!begin_change(kChangeOfRanges, history_.current())) return;
   ranges_chosen_ = true;
   session().calibrate_on(path.toStdString());
 }
 
 void Workbench::calibrate_on_stream() {
-  if (!begin_change("ranges", history_.current())) return;
+  if (!begin_change(kChangeOfRanges, history_.current())) return;
   ranges_chosen_ = true;
   session().calibrate_on_stream();
 }
 
 void Workbench::undo() {
   if (arrival_ || history_.undoable().isEmpty()) return;
+  if (history_.undoable() == kChangeOfRanges) session().cancel_calibration();
   history_.undo();
   restore_tuning();
 }
@@ -126,13 +132,15 @@ void Workbench::restore_tuning() {
 void Workbench::open_labels(const QString& path) {
   attempt([&] {
     if (!snapshot().model) refuse("Open a model before its labels");
-    ModelOptions options{model_options_.model, model_options_.binding, model_options_.preprocess_like};
-    options.labels = to_path(path);
-    open_model(options, [this, tuning = history_.current(), saved = saved_tuning_] {
-      saved_tuning_ = saved;
-      if (without_ranges(tuning) != without_ranges(history_.current()) && begin_change("tuning", tuning)) {
-        restore_tuning();
-      }
+    const auto read = [path, model = snapshot().model](const Progress&) {
+      auto labelled = std::make_shared<Model>(*model);
+      replace_labels(*labelled, to_path(path));
+      return labelled;
+    };
+    reading_labels_.start("Reading the labels", read, [this, path](const std::shared_ptr<Model>& labelled) {
+      if (arrival_) return;
+      model_options_.labels = to_path(path);
+      session().take_labels_of(labelled);
     });
   });
 }

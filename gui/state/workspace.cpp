@@ -5,6 +5,7 @@
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
+#include "engine/load/model_source.h"
 #include "engine/platform/files.h"
 #include "engine/platform/urls.h"
 #include "engine/workflow/recipe_file.h"
@@ -22,9 +23,13 @@ QDir data_folder(const QString& workspace) { return {workspace + ".data"}; }
 /// Names and URLs stay as they are. A stored path starts with "./" or "/".
 QString stored_location(const QDir& folder, const std::string& location) {
   const QFileInfo file(from_utf8(location));
-  if (location.empty() || !file.exists()) return from_utf8(without_credentials(location));
+  if (location.empty() || !file.exists()) return from_utf8(location_without_credentials(location));
   const QString relative = folder.relativeFilePath(file.absoluteFilePath());
   return relative.startsWith("../") || relative == ".." ? file.absoluteFilePath() : "./" + relative;
+}
+
+QString stored_model(const QDir& folder, const std::string& model) {
+  return names_bundled_model(model) ? from_utf8(model) : stored_location(folder, model);
 }
 
 std::string found_location(const QDir& folder, const QJsonValue& stored) {
@@ -48,7 +53,8 @@ QJsonObject baseline_json(const Baseline& baseline) {
                    {"row_median_ms", by_row(baseline.row_median_ms, std::identity())},
                    {"row_precision", by_row(baseline.row_precision, from_utf8)},
                    {"row_sqnr_db", by_row(baseline.row_sqnr_db, std::identity())}};
-  if (baseline.sqnr_db) json["sqnr_db"] = qIsInf(*baseline.sqnr_db) ? QJsonValue("exact") : *baseline.sqnr_db;
+  if (baseline.sqnr_db == qInf()) json["sqnr_db"] = "exact";
+  if (baseline.sqnr_db && qIsFinite(*baseline.sqnr_db)) json["sqnr_db"] = *baseline.sqnr_db;
   return json;
 }
 
@@ -60,7 +66,7 @@ Baseline read_baseline(const QJsonObject& json) {
                     .arena_bytes = json["arena_bytes"].toInteger(),
                     .simulated_cycles = json["simulated_cycles"].toInteger(),
                     .simulated_utilization = json["simulated_utilization"].toDouble()};
-  if (json.contains("sqnr_db")) baseline.sqnr_db = json["sqnr_db"].toDouble(qInf());
+  if (json["sqnr_db"].isDouble() || json["sqnr_db"] == "exact") baseline.sqnr_db = json["sqnr_db"].toDouble(qInf());
   const auto read_rows = [&](const char* key, auto& figures, const auto& read) {
     const QJsonObject rows = json[key].toObject();
     for (auto row = rows.begin(); row != rows.end(); ++row) figures[row.key().toStdString()] = read(*row);
@@ -111,18 +117,20 @@ void write_workspace(const QString& path, const Workspace& workspace, const Setu
   save_recipe(to_path(recipe.filePath("recipe.json")), *setup.model, setup.recipe);
 
   const QString recipe_name = QFileInfo(recipe.path()).fileName();
-  QJsonObject json{{"version", kWorkspaceVersion},
-                   {"model", stored_location(folder, workspace.options.model)},
-                   {"labels", stored_location(folder, workspace.options.labels.string())},
-                   {"preprocess_like", stored_location(folder, workspace.options.preprocess_like)},
-                   {"batch", qint64{workspace.options.binding.batch}},
-                   {"input_shapes", shapes_json(workspace.options.binding)},
-                   {"recipe", recipe_name},
-                   {"source", stored_location(folder, workspace.source.toStdString())},
-                   {"target", stored_location(folder, workspace.target.toStdString())},
-                   {"selection", QJsonArray::fromStringList(workspace.selection)},
-                   {"fuse_blocks", workspace.fuse_blocks},
-                   {"layout", workspace.layout}};
+  QJsonObject json{
+      {"version", kWorkspaceVersion},
+      {"model", stored_model(folder, workspace.options.model)},
+      {"labels", stored_location(folder, workspace.options.labels.string())},
+      {"preprocess_like", stored_model(folder, workspace.options.preprocess_like)},
+      {"batch", qint64{workspace.options.binding.batch}},
+      {"input_shapes", shapes_json(workspace.options.binding)},
+      {"recipe", recipe_name},
+      {"source", stored_location(folder, workspace.source.toStdString())},
+      {"target", QFileInfo(workspace.target).isDir() ? workspace.target
+                                                     : stored_location(folder, workspace.target.toStdString())},
+      {"selection", QJsonArray::fromStringList(workspace.selection)},
+      {"fuse_blocks", workspace.fuse_blocks},
+      {"layout", workspace.layout}};
   if (workspace.baseline) json["baseline"] = baseline_json(*workspace.baseline);
   if (workspace.unsaved) json["unsaved"] = true;
   write_file(to_path(path), QJsonDocument(json).toJson().toStdString());
@@ -147,7 +155,8 @@ Workspace read_workspace(const QString& path) {
   Workspace workspace{.options = {.model = found_location(folder, json["model"]),
                                   .binding = read_binding(json),
                                   .preprocess_like = found_location(folder, json["preprocess_like"]),
-                                  .labels = found_location(folder, json["labels"])},
+                                  .labels = found_location(folder, json["labels"]),
+                                  .resumes_work = true},
                       .source = from_utf8(found_location(folder, json["source"])),
                       .target = from_utf8(found_location(folder, json["target"])),
                       .selection = json["selection"].toVariant().toStringList(),

@@ -22,7 +22,7 @@ void Refiner::refine() {
       [this, before = setup.recipe](const Recipe& fitted) {
         const bool changing =
             workbench_.history().current().recipe != before || !workbench_.snapshot().calibrating.name.empty();
-        if (changing) return handled_.reset();
+        if (changing || workbench_.is_switching_model()) return handled_.reset();
         if (fitted == before) return;
         handled_ = fitted;
         workbench_.session().set_recipe(fitted);

@@ -28,6 +28,9 @@ RunSummary as_run_summary(const Baseline& baseline) {
 Report live_report(const Workbench& workbench, const std::filesystem::path& path) {
   const Snapshot& snapshot = workbench.snapshot();
   Report report = make_report(*snapshot.plan, snapshot.timings, snapshot.sqnr_db);
+  // The model's notes come first. New labels or preprocessing outdate those of the plan's model.
+  report.notes.erase(report.notes.begin(), report.notes.begin() + std::ssize(snapshot.plan->model->notes));
+  report.notes.insert(report.notes.begin(), snapshot.model->notes.begin(), snapshot.model->notes.end());
   report.method = concatenate("the last ", snapshot.timings.total.runs, " live runs",
                               snapshot.timings_provisional ? ", while warming up or beside background work" : "");
   report.source = snapshot.input ? snapshot.source.name : "seeded noise";
@@ -40,7 +43,7 @@ Report live_report(const Workbench& workbench, const std::filesystem::path& path
   const std::string folder = scores != nullptr ? scores->folder.toStdString() : "";
   if (scores != nullptr) add_accuracy(report, scores->evaluation, folder);
   report.command =
-      repeat_command(workbench.model_options(), *snapshot.plan, snapshot.model->preprocessing, workbench.engine(),
+      repeat_command(workbench.model_options(), *snapshot.plan, snapshot.model->preprocessing, snapshot.engine,
                      {workbench.target().toStdString(), folder, snapshot.fuse_blocks, path});
   return report;
 }

@@ -56,6 +56,7 @@ MainWindow::MainWindow(Workbench& workbench)
   connect(&workbench, &Workbench::message, this, &MainWindow::show_message);
   connect(&workbench, &Workbench::message_outdated, messages_, &MessageBar::dismiss);
   connect(&workbench, &Workbench::history_changed, this, &MainWindow::show_title);
+  connect(&workbench, &Workbench::target_changed, this, &MainWindow::show_title);
   connect(&workspaces_, &Workspaces::path_changed, this, &MainWindow::show_title);
   connect(&workbench, &Workbench::model_changed, this,
           [this] { remember(Recent::Models, from_utf8(workbench_.model_options().model)); });
@@ -88,11 +89,11 @@ void MainWindow::start(const ModelOptions& options, const QString& source) {
 }
 
 void MainWindow::open_model(const ModelOptions& options) {
-  if (may_drop_tuning()) workbench_.open_model(options);
+  if (may_drop(&Workbench::has_unsaved_tuning)) workbench_.open_model(options);
 }
 
 void MainWindow::open_workspace(const QString& path) {
-  if (may_drop_tuning()) workspaces_.open(path);
+  if (may_drop(&Workbench::has_unsaved_work)) workspaces_.open(path);
 }
 
 void MainWindow::open_any(const QString& path_or_url) {
@@ -110,6 +111,24 @@ void MainWindow::open_any(const QString& path_or_url) {
   }
 }
 
+void MainWindow::open_together(const QStringList& paths_or_urls) {
+  const auto model = std::ranges::find_if(paths_or_urls, [](const QString& path) {
+    return kind_of_file(path) == FileKind::Model && !holds_only_weights(path);
+  });
+  if (model == paths_or_urls.end()) {
+    for (const QString& path : paths_or_urls) open_any(path);
+    return;
+  }
+  ModelOptions options{.model = model->toStdString()};
+  for (const QString& path : paths_or_urls) {
+    const FileKind kind = kind_of_file(path);
+    if (kind == FileKind::Labels) options.labels = to_path(path);
+    if (kind == FileKind::Recipe) options.recipe = to_path(path);
+    if (kind == FileKind::Source && !holds_only_weights(path)) workbench_.open_source(path);
+  }
+  open_model(options);
+}
+
 void MainWindow::save_workspace(bool ask_path) {
   QString path = workspaces_.path();
   if (ask_path || path.isEmpty()) {
@@ -119,16 +138,16 @@ void MainWindow::save_workspace(bool ask_path) {
   if (!path.isEmpty()) workspaces_.save(path);
 }
 
-bool MainWindow::may_drop_tuning() {
+bool MainWindow::may_drop(bool (Workbench::*is_unsaved)() const) {
   workspaces_.finish_saving();
-  if (!workbench_.has_unsaved_tuning()) return true;
+  if (!(workbench_.*is_unsaved)()) return true;
   const auto answer =
-      QMessageBox::question(this, "Unsaved tuning", "Save your changes to this model in a workspace?",
+      QMessageBox::question(this, "Unsaved tuning", "Save your changes in a workspace?",
                             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
   if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
   save_workspace(false);
   workspaces_.finish_saving();
-  return !workbench_.has_unsaved_tuning();
+  return !(workbench_.*is_unsaved)();
 }
 
 void MainWindow::show_message(Tone tone, const QString& text) {
@@ -144,7 +163,7 @@ void MainWindow::show_title() {
   if (!workspaces_.path().isEmpty()) parts += QFileInfo(workspaces_.path()).completeBaseName();
   if (workbench_.snapshot().model) parts += from_utf8(workbench_.snapshot().model->name);
   parts += "Layerscope";
-  setWindowTitle((workbench_.has_unsaved_tuning() ? "• " : "") + parts.join(" – "));
+  setWindowTitle((workbench_.has_unsaved_work() ? "• " : "") + parts.join(" – "));
 }
 
 QMenu* MainWindow::createPopupMenu() {
@@ -160,13 +179,13 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
   event->acceptProposedAction();
   // Later, so that a question about unsaved tuning does not hold up the program that files were dragged from.
-  QTimer::singleShot(0, this, [this, urls = event->mimeData()->urls()] {
-    for (const QUrl& url : urls) open_any(url.isLocalFile() ? url.toLocalFile() : url.toString());
-  });
+  QStringList dropped;
+  for (const QUrl& url : event->mimeData()->urls()) dropped += url.isLocalFile() ? url.toLocalFile() : url.toString();
+  QTimer::singleShot(0, this, [this, dropped] { open_together(dropped); });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!may_drop_tuning()) return event->ignore();
+  if (!may_drop(&Workbench::has_unsaved_work)) return event->ignore();
   workspaces_.end_session();
   QSettings().setValue("window/geometry", saveGeometry());
 }

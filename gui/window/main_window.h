@@ -39,7 +39,9 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  bool may_drop_tuning();
+  /// Labels and a recipe that come with a model are that model's.
+  void open_together(const QStringList& paths_or_urls);
+  bool may_drop(bool (Workbench::*is_unsaved)() const);
   void show_message(Tone tone, const QString& text);
   void show_title();
 

@@ -48,13 +48,18 @@ Workspaces::Workspaces(Workbench& workbench, TaskLayouts& layouts)
   }
   connect(&workbench, &Workbench::source_changed, this, note_change);
   connect(&layouts, &TaskLayouts::task_changed, this, note_change);
-  connect(&workbench, &Workbench::model_changed, this, [this] { set_path({}); });
+  connect(&workbench, &Workbench::model_changed, this, [this] {
+    opened_source_.clear();
+    set_path({});
+  });
+  connect(&workbench, &Workbench::source_chosen, this, [this] { opened_source_.clear(); });
 }
 
 Workspace Workspaces::capture() const {
   const Snapshot& snapshot = workbench_.snapshot();
+  const QString playing = snapshot.source.kind == SourceKind::Samples ? "" : from_utf8(snapshot.source_location);
   Workspace workspace{.options = workbench_.model_options(),
-                      .source = snapshot.source.kind == SourceKind::Samples ? "" : from_utf8(snapshot.source_location),
+                      .source = opened_source_.isEmpty() ? playing : opened_source_,
                       .target = workbench_.target(),
                       .baseline = workbench_.baseline(),
                       .fuse_blocks = snapshot.fuse_blocks,
@@ -69,8 +74,9 @@ void Workspaces::save(const QString& path) {
   workbench_.attempt([&] {
     const Setup setup = workbench_.settled_setup();
     write_in_turn([path, setup, workspace = capture()] { write_workspace(path, workspace, setup); },
-                  [this, path, setup] {
+                  [this, path, setup, target = workbench_.target()] {
                     workbench_.note_saved(setup);
+                    workbench_.note_saved_target(target);
                     if (setup.model == workbench_.snapshot().model) set_path(path);
                     emit workbench_.message(Tone::Good, "Saved the workspace as " + path);
                   });
@@ -103,11 +109,13 @@ void Workspaces::open(const QString& path, const QString& source) {
 
 void Workspaces::adopt(const Workspace& workspace, const QString& path, const QString& source) {
   if (source.isEmpty() && !workspace.source.isEmpty()) workbench_.open_source(workspace.source);
+  if (source.isEmpty() && path != automatic_path_) opened_source_ = workspace.source;
   workbench_.set_target(workspace.target);
   workbench_.set_baseline(workspace.baseline);
   workbench_.select(layers_named(workbench_.snapshot().model->graph, workspace.selection));
   workbench_.session().set_block_fusion(workspace.fuse_blocks);
   if (workspace.unsaved) workbench_.note_saved({});
+  workbench_.note_saved_target(workspace.unsaved ? QString() : workspace.target);
   layouts_.restore(workspace.layout);
   if (workspace.unsaved) {
     emit workbench_.message(Tone::Warning, "The last session ended with unsaved tuning, which is restored here.");
@@ -145,7 +153,7 @@ QString Workspaces::take_over_last_session() {
 void Workspaces::save_automatically() {
   if (!lock_.isLocked() || !workbench_.snapshot().model) return;
   Workspace workspace = capture();
-  workspace.unsaved = workbench_.has_unsaved_tuning();
+  workspace.unsaved = workbench_.has_unsaved_work();
   // An untouched offline model is not worth coming back to: the next start may reach the hub.
   const bool untouched =
       workspace.options.model == kOfflineModel && workbench_.setup().recipe.layers.empty() && !workspace.unsaved;
@@ -155,7 +163,7 @@ void Workspaces::save_automatically() {
 }
 
 void Workspaces::end_session() {
-  const bool discarded = workbench_.has_unsaved_tuning();
+  const bool discarded = workbench_.has_unsaved_work();
   if (!discarded) save_automatically();
   writer_.waitForDone();
   if (discarded && lock_.isLocked()) remove_workspace(automatic_path_);

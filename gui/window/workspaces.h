@@ -47,6 +47,7 @@ class Workspaces : public QObject {
   Workbench& workbench_;
   TaskLayouts& layouts_;
   QString path_;
+  QString opened_source_;  ///< the workspace's, which it keeps even if that is out of reach, until users choose another
   QString automatic_path_;
   QLockFile lock_;
   QTimer due_;

@@ -117,9 +117,11 @@ void Bench::type(const QString& field, const QString& text) const {
   QTest::keyClick(widget, Qt::Key_Return);
 }
 
-void Bench::drop(const QString& path) {
+void Bench::drop(const QStringList& paths) {
+  QList<QUrl> urls;
+  for (const QString& path : paths) urls += QUrl::fromLocalFile(path);
   QMimeData files;
-  files.setUrls({QUrl::fromLocalFile(path)});
+  files.setUrls(urls);
   QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
   QDropEvent release({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
   QApplication::sendEvent(&window, &enter);

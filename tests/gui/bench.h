@@ -49,7 +49,7 @@ class Bench {
   void choose(const QString& box, const QString& text) const;
   /// Replaces the text of a field, and presses Enter.
   void type(const QString& field, const QString& text) const;
-  void drop(const QString& path);
+  void drop(const QStringList& paths);
   /// Answers the next modal dialog once it shows.
   static void answer_dialog(const std::function<void(QWidget&)>& answer);
   /// Answers it, a file dialog, with a path.

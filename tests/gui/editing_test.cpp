@@ -8,6 +8,7 @@
 #include <QSlider>
 #include <QSpinBox>
 #include <QTableView>
+#include <QThread>
 
 #include "gui/layers/layer_model.h"
 #include "gui/style/text.h"
@@ -29,6 +30,13 @@ class EditingTest : public QObject {
   static void show_model(Bench& bench, const std::shared_ptr<const Model>& model) {
     bench.workbench.session().set_model(model);
     QVERIFY(bench.settles());
+  }
+
+  static Graph one_layer() {
+    Graph graph;
+    const ValueId input = graph.add_input("input", {1, 4});
+    graph.outputs.push_back({"output", graph.add_layer("add", "add", op::Elementwise{}, {input, input})});
+    return graph;
   }
 
  private slots:
@@ -165,6 +173,30 @@ class EditingTest : public QObject {
     QVERIFY(slow.data(Qt::FontRole).value<QFont>().bold());
     bench.find<QPushButton>("Automatic kernel")->click();
     QVERIFY(bench.settles() && bench.now().plan->recipe.kernels.empty());
+  }
+
+  void opens_a_smaller_model_while_kernels_are_timed() {
+    Bench bench;
+    bench.find<QDockWidget>("Latency pane")->raise();
+    bench.choose("Latency view", "Kernels");
+    bench.workbench.select({static_cast<int>(bench.now().model->graph.layers.size()) - 1});
+    QVERIFY(bench.settles());
+    const auto small = std::make_shared<const Model>(Model{.graph = one_layer()});
+    bench.workbench.session().set_model(small);
+    // The new model must be the next thing that the window sees.
+    while (bench.workbench.session().snapshot()->model != small) QThread::msleep(1);
+    bench.find<QPushButton>("Time again")->click();
+    QVERIFY(bench.settles());
+    QCOMPARE(bench.workbench.selection(), std::vector{0});
+  }
+
+  void undo_stops_a_calibration() {
+    Bench bench;
+    const auto ranges = bench.now().plan->recipe.calibration;
+    bench.workbench.calibrate_on(Bench::sample("digits"));
+    bench.workbench.undo();
+    QVERIFY(bench.settles());
+    QVERIFY(ranges && bench.now().plan->recipe.calibration == ranges);
   }
 
   void a_device_that_is_gone_is_named_and_the_layer_still_runs() {

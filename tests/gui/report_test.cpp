@@ -51,6 +51,19 @@ class ExportReportTest : public QObject {
     QVERIFY(exported(bench, "a.json", false).contains("report digits --recipe recipe.json"));
   }
 
+  void the_command_has_the_preprocessing_that_a_recipe_brought() {
+    Bench bench;
+    const QString recipe = bench.folder.filePath("recipe.json");
+    bench.type("Crop fraction", "0.9");
+    QVERIFY(bench.settles());
+    bench.workbench.save_recipe(recipe);
+    QVERIFY(bench.settles());
+    bool is_open = false;
+    bench.workbench.open_model({.model = "digits", .recipe = recipe.toStdString()}, [&] { is_open = true; });
+    QVERIFY(Bench::wait_for([&] { return is_open; }) && bench.settles());
+    QVERIFY(exported(bench, "a.json", false).contains("report digits --crop 0.9 --threads 1"));
+  }
+
   void holds_the_accuracy_only_of_the_recipe_that_runs() {
     Bench bench;
     bench.workbench.set_scores({bench.now().plan->recipe, bench.now().model, "scored", {.images = 8, .top1 = 62.5}});

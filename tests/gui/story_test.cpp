@@ -132,11 +132,11 @@ class StoryTest : public QObject {
     const QString strange_model = write(bench.folder.filePath("strange.json"),
                                         R"({"version": 1, "inputs": {"x": [1, 4]}, "layers": [{"type": "warp"}]})");
     QVERIFY(survives(
-        bench, [&] { bench.drop(cut_picture); }, "truncated"));
+        bench, [&] { bench.drop({cut_picture}); }, "truncated"));
     QVERIFY(survives(
-        bench, [&] { bench.drop(cut_model); }, "cut.onnx"));
+        bench, [&] { bench.drop({cut_model}); }, "cut.onnx"));
     QVERIFY(survives(
-        bench, [&] { bench.drop(strange_model); }, "warp"));
+        bench, [&] { bench.drop({strange_model}); }, "warp"));
     QVERIFY(survives(
         bench, [&] { bench.workbench.open_model("absent.onnx"); }, "absent.onnx"));
     QVERIFY(survives(
@@ -157,7 +157,7 @@ class StoryTest : public QObject {
   void refuses_ranges_from_a_covered_lens() {
     Bench bench;
     write_image(to_path(bench.folder.filePath("black.png")), Frame::blank(64, 48));
-    bench.drop(bench.folder.filePath("black.png"));
+    bench.drop({bench.folder.filePath("black.png")});
     QVERIFY(Bench::wait_for([&] { return bench.now().source.kind == SourceKind::Image; }));
     bench.workbench.calibrate_on_stream();
     QVERIFY(Bench::wait_for([&] { return bench.message().contains("lens covered"); }) && bench.settles());

@@ -6,6 +6,7 @@
 
 #include "engine/platform/files.h"
 #include "engine/platform/locations.h"
+#include "engine/simulate/target_file.h"
 #include "gui/state/recent.h"
 #include "gui/style/text.h"
 #include "tests/gui/bench.h"
@@ -22,6 +23,13 @@ class WorkspaceTest : public QObject {
   static Recipe tune(Bench& bench) {
     bench.workbench.set_precision({2, 3}, parse_precision("w4a8"));
     return bench.settles() ? bench.now().plan->recipe : Recipe();
+  }
+
+  static Workspace saved_workspace(Bench& bench) {
+    const QString path = bench.folder.filePath("saved.layerscope");
+    bench.window.workspaces().save(path);
+    bench.window.workspaces().finish_saving();
+    return read_workspace(path);
   }
 
   static bool has_automatic_copy_of_unsaved_tuning() {
@@ -73,6 +81,23 @@ class WorkspaceTest : public QObject {
     QVERIFY(baseline && bench.workbench.baseline() == baseline);
     QCOMPARE(bench.window.layouts().task(), Task::Tune);
     QVERIFY(!bench.workbench.has_unsaved_tuning());
+  }
+
+  void keeps_edits_of_lent_preprocessing() {
+    const QTemporaryDir root;
+    const QString path = root.filePath("work.layerscope");
+    {
+      Bench bench("");
+      bench.workbench.open_model({.model = "digits", .preprocess_like = "digits-binary"});
+      QVERIFY(Bench::wait_for([&] { return !bench.workbench.model_options().preprocess_like.empty(); }));
+      bench.type("Crop fraction", "0.9");
+      QVERIFY(tune(bench).calibration);
+      bench.window.workspaces().save(path);
+      bench.window.workspaces().finish_saving();
+    }
+    const Bench bench(path, {});
+    QCOMPARE(bench.workbench.model_options().preprocess_like, "digits-binary");
+    QCOMPARE(bench.now().model->preprocessing.crop_fraction, 0.9);
   }
 
   void restores_unsaved_tuning_after_a_crash() {
@@ -141,7 +166,7 @@ class WorkspaceTest : public QObject {
     bench.workbench.save_recipe(bench.folder.filePath("recipe.json"));
     QVERIFY(bench.settles());
     bench.workbench.set_network_precision({});
-    bench.drop(bench.folder.filePath("recipe.json"));
+    bench.drop({bench.folder.filePath("recipe.json")});
     QVERIFY(bench.settles());
     QVERIFY(bench.now().plan->recipe.layers == recipe.layers && !bench.workbench.has_unsaved_tuning());
   }
@@ -151,10 +176,68 @@ class WorkspaceTest : public QObject {
     const Recipe recipe = tune(bench);
     const QString path = bench.folder.filePath("names.txt");
     write_file(to_path(path), "zero\none\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\n");
-    bench.drop(path);
-    QVERIFY(
-        Bench::wait_for([&] { return bench.now().top[0].label == "three" && bench.workbench.has_unsaved_tuning(); }));
-    QVERIFY(bench.settles() && bench.now().plan->recipe.layers == recipe.layers);
+    bench.drop({path});
+    QVERIFY(Bench::wait_for([&] { return bench.now().top[0].label == "three"; }) && bench.settles());
+    QVERIFY(bench.now().plan->recipe == recipe && bench.workbench.has_unsaved_tuning());
+    bench.workbench.undo();
+    QVERIFY(bench.settles() && bench.now().plan->recipe.layers.empty());
+    QCOMPARE(bench.now().top[0].label, "three");
+  }
+
+  void gives_labels_to_the_model_that_is_dropped_with_them() {
+    Bench bench("digits-binary");
+    const QString labels = bench.folder.filePath("names.csv");
+    write_file(to_path(labels), "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n");
+    const QString resources = from_utf8(resource_directory().string());
+    bench.drop({resources + "/models/digits.safetensors", resources + "/networks/digits.json", labels});
+    QVERIFY(bench.settles());
+    QCOMPARE(bench.now().model->name, "digits");
+    QCOMPARE(bench.now().model->labels.at(2), "c");
+  }
+
+  void keeps_tuning_that_was_done_while_a_model_loaded() {
+    Bench bench;
+    bench.window.open_model({.model = "digits-binary"});
+    QCOMPARE(tune(bench).layers.size(), 2);
+    QCOMPARE(bench.workbench.model_options().model, "digits");
+    QVERIFY(bench.message().contains("digits-binary is ready"));
+  }
+
+  void asks_before_an_edited_target_is_lost() {
+    Bench bench;
+    bench.workbench.set_target(from_utf8(to_json(open_target("systolic:8x8:ws"))));
+    bench.window.open_model({.model = "digits-binary"});
+    QVERIFY(bench.settles() && bench.window.windowTitle().startsWith("• digits-binary"));
+    answer_with(QMessageBox::Cancel);
+    QVERIFY(!bench.window.close());
+    saved_workspace(bench);
+    QVERIFY(bench.window.close());
+  }
+
+  void keeps_a_source_that_is_out_of_reach() {
+    Bench bench;
+    const QString path = bench.folder.filePath("old.layerscope");
+    write_workspace(path, {.options = {.model = "digits"}, .source = "/unmounted/a.mp4"}, bench.workbench.setup());
+    bench.window.open_workspace(path);
+    QVERIFY(Bench::wait_for([&] { return bench.message().contains("a.mp4"); }) && bench.settles());
+    QCOMPARE(saved_workspace(bench).source, "/unmounted/a.mp4");
+    bench.workbench.open_source(kSampleDigits);
+    QCOMPARE(saved_workspace(bench).source, "");
+  }
+
+  void a_folder_does_not_take_the_place_of_a_bundled_model() {
+    Bench bench;
+    const auto go_back = qScopeGuard([before = QDir::currentPath()] { QDir::setCurrent(before); });
+    QVERIFY(QDir::setCurrent(bench.folder.path()) && QDir().mkdir("digits"));
+    QCOMPARE(saved_workspace(bench).options.model, "digits");
+  }
+
+  void a_broken_baseline_does_not_come_back_exact() {
+    Bench bench;
+    for (const double sqnr_db : {qInf(), -qInf(), qQNaN()}) {
+      bench.workbench.set_baseline(Baseline{.sqnr_db = sqnr_db});
+      QCOMPARE(saved_workspace(bench).baseline.value().sqnr_db == qInf(), sqnr_db > 0);
+    }
   }
 
   void stays_open_when_saving_fails() {

@@ -120,7 +120,7 @@ void FrameLoop::post(const FrameMail& mail) {
       snapshot.dropped_frames = mail.source.dropped;
       snapshot.frame_age_ms = std::chrono::duration<double, std::milli>(FrameClock::now() - frame_->captured).count();
     }
-    if (mail.starts_source) snapshot.source_location = without_credentials(mail.location);
+    if (mail.starts_source) snapshot.source_location = location_without_credentials(mail.location);
     snapshot.past_frames = history_.size();
     snapshot.source_trouble = trouble_;
     snapshot.frame = frame_;
@@ -130,6 +130,7 @@ void FrameLoop::post(const FrameMail& mail) {
     if (!current_.network) return;
     snapshot.last_run = trace_;
     current_.network->describe(snapshot);
+    snapshot.engine = current_.engine;
     snapshot.fuse_blocks = current_.fuse_blocks;
     snapshot.changes_settled = std::max(snapshot.changes_settled, current_.change);
   });

@@ -14,6 +14,7 @@ namespace layerscope {
 /// A network that is ready to replace the running one.
 struct Replacement {
   std::unique_ptr<Network> network;
+  EngineOptions engine;
   bool fuse_blocks = true;
   int64_t change = 0;        ///< the newest of the snapshot's `changes_asked` that it reflects
   int64_t model_change = 0;  ///< the one that asked for its model

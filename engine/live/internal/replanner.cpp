@@ -92,7 +92,7 @@ void Replanner::plan(const NetworkSettings& settings, int64_t change, const std:
     if (!open.planner) open.planner = std::make_unique<Planner>(open.model, open.engine);
     const PlanPurpose purpose = settings.fuse_blocks ? PlanPurpose::Speed : PlanPurpose::TimeEachLayer;
     auto network = std::make_unique<Network>(settings.model, open.planner->plan(settings.recipe, purpose));
-    mailbox_.send(Replacement{std::move(network), settings.fuse_blocks, change, open.change});
+    mailbox_.send(Replacement{std::move(network), open.engine, settings.fuse_blocks, change, open.change});
     const std::lock_guard lock(mutex_);
     working_ = settings;
   } catch (const std::exception& error) {
