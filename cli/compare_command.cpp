@@ -19,7 +19,7 @@ Setup set_up_side(const std::shared_ptr<const Model>& model, ModelOptions option
                   const Progress& progress) {
   std::error_code missing;
   const std::filesystem::path path = word;
-  if (std::filesystem::exists(path, missing) || path.has_extension()) {
+  if (std::filesystem::is_regular_file(path, missing) || path.has_extension()) {
     options.recipe = path;
     if (apply_choices(model, options).recipe.calibration) options.calibration.clear();
   } else {

@@ -46,6 +46,7 @@ Table profile_facts(const Setup& setup, const Report& report) {
 
 Output profile_output(const Call& call, const Report& report, const std::string& table) {
   Output output{call.json ? to_json(report) + '\n' : table, report.notes};
+  std::ranges::copy(baseline_caveats(report), std::back_inserter(output.notes));
   for (const LimitOutcome& outcome : limit_outcomes(report)) {
     if (!outcome.is_met()) output.missed_limits.push_back(outcome.text());
   }

@@ -18,15 +18,6 @@ TuneOptions tune_options(const TuneCall& call) {
   return options;
 }
 
-/// The search takes long, so what would keep its result from being saved is refused before it.
-void check_writable(const std::filesystem::path& out) {
-  std::error_code missing;
-  if (std::filesystem::is_directory(out, missing)) refuse("Cannot write ", out.string(), ": it is a folder");
-  if (out.has_parent_path() && !std::filesystem::is_directory(out.parent_path(), missing)) {
-    refuse("Cannot write ", out.string(), ": there is no folder ", out.parent_path().string());
-  }
-}
-
 void pin_layers(const std::vector<std::string>& names, Setup& setup) {
   const std::vector<Layer>& layers = setup.model->graph.layers;
   for (const std::string& name : names) {
@@ -87,7 +78,7 @@ std::string tuning_text(const Setup& tuned, const Objective& objective, const Tu
 
 Output tune_command(const Call& call, const Progress& progress) {
   const TuneOptions options = tune_options(call.tune);
-  check_writable(call.out);
+  check_recipe_path(call.model, call.out);
   Setup setup = apply_choices(open_model(call.model, progress), call.model);
   pin_layers(call.tune.pins, setup);
   const SampleSet samples = gather_samples(*setup.model, call.model.calibration, progress);

@@ -97,17 +97,21 @@ std::vector<std::string> rows_under_headings(std::string_view text) {
 void sort_numbered(std::vector<std::string>& rows) {
   std::map<size_t, std::string> numbered;
   bool spaces_only = true;
+  bool starts_with_word = false;
   for (size_t index = 0; index < rows.size(); ++index) {
     auto [first, rest] = first_column(rows[index]);
     const std::optional<size_t> number = class_number(first);
-    if (!number && index == 0 && !rest.empty()) continue;
+    if (!number && index == 0) {
+      starts_with_word = rest.empty();
+      continue;
+    }
     if (!number || rest.empty() || !numbered.emplace(*number, std::move(rest)).second) return;
     spaces_only = spaces_only && rows[index][first.size()] == ' ';
   }
   if (numbered.size() < 2) return;
   const size_t lowest = numbered.begin()->first;
-  // "1 euro", "2 euro" are names.
-  if (lowest > 1 || (lowest == 1 && spaces_only && numbered.size() < 10)) return;
+  // "1 euro", "2 euro" are names, and so is a "none" before them.
+  if (lowest > 1 || (lowest == 1 && spaces_only && (numbered.size() < 10 || starts_with_word))) return;
   if (numbered.rbegin()->first != lowest + numbered.size() - 1) {
     if (spaces_only) return;
     refuse("its ", numbered.size(), " rows are numbered from ", lowest, " to ", numbered.rbegin()->first,
@@ -115,6 +119,18 @@ void sort_numbered(std::vector<std::string>& rows) {
   }
   rows.clear();
   for (auto& [number, row] : numbered) rows.push_back(std::move(row));
+}
+
+/// If the rows end in a column that has each class number once, takes that off and puts them in its order.
+void sort_by_last_column(std::vector<std::string>& rows) {
+  std::vector<std::string> sorted(rows.size());
+  for (const std::string_view row : rows) {
+    const size_t separator = row.find_last_of("\t,;");
+    const size_t number = class_number(trimmed(row.substr(separator + 1))).value_or(rows.size());
+    if (separator == std::string_view::npos || number >= rows.size() || !sorted[number].empty()) return;
+    sorted[number] = row.substr(0, separator);
+  }
+  if (std::ranges::none_of(sorted, &std::string::empty)) rows = std::move(sorted);
 }
 
 Labels with_ids_apart(const std::vector<std::string>& rows) {
@@ -157,6 +173,7 @@ Labels read_labels(const std::filesystem::path& path) {
     if (rows.empty()) rows = label_rows(text);
     if (rows.empty()) refuse("it holds no labels");
     sort_numbered(rows);
+    sort_by_last_column(rows);
     return with_ids_apart(rows);
   } catch (const Error& error) {
     refuse(path.string(), ": ", error.what());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "engine/describe/json.h"
 #include "engine/describe/text.h"
 #include "engine/hub/http.h"
 #include "engine/hub/sha256.h"
@@ -38,8 +39,11 @@ bool is_hash(const std::string& text, size_t digits) {
   return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
+bool is_json_name(const fs::path& file) { return file.extension() == ".json"; }
+
 /// Large files are stored under their SHA-256.
 bool is_damaged(const fs::path& file) {
+  if (is_json_name(file) && !describe::Json::accept(read_file(file))) return true;
   std::error_code error;
   const std::string blob = fs::read_symlink(file, error).filename().string();
   return is_hash(blob, kSha256Digits) && sha256_of_file(file) != blob;
@@ -123,6 +127,9 @@ Repository::Download Repository::download(const std::string& file, const Progres
   const std::string tag = entity_tag(head);
   if (is_hash(tag, kSha256Digits) && tag != checksum)
     refuse("its SHA-256 checksum is ", checksum, ", not ", tag, "; nothing was kept");
+  // Small files come without such a checksum.
+  if (is_json_name(file) && !describe::Json::accept(response.body))
+    refuse("it is cut short, or a sign-in page came in its place; nothing was kept");
   const std::string& commit = head.headers["x-repo-commit"];
   return {is_hash(commit, kSha1Digits) ? commit : "main", is_hash(tag, kSha1Digits) ? tag : checksum,
           std::move(response.body)};

@@ -75,6 +75,9 @@ Model read_timm_head(const std::string& name, const FileFinder& find) {
 
 Model read_timm_model(const std::string& name, const FileFinder& find, const InputBinding& binding) {
   Model model;
+  // An unknown architecture is refused before the download. That may bring a newer revision, so the settings follow it.
+  from_config(name, find, description_of);
+  const std::filesystem::path weights = find(kWeightsFile);
   Checkpoint checkpoint;
   const std::filesystem::path description = from_config(name, find, [&](const Fields& config) {
     model = head_from_config(name, config);
@@ -84,7 +87,7 @@ Model read_timm_model(const std::string& name, const FileFinder& find, const Inp
     if (checkpoint.input.size() != 3) refuse("\"input_size\" must be channels, height and width");
     return description_of(config);
   });
-  checkpoint.weights = find(kWeightsFile);
+  checkpoint.weights = weights;
   Model described = read_description(description, binding, checkpoint);
   model.graph = std::move(described.graph);
   model.free_batch = described.free_batch;

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/graph/error.h"
+#include "engine/platform/system.h"
 
 namespace layerscope {
 
@@ -36,7 +37,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.close();
 
   std::error_code error(file ? 0 : errno, std::generic_category());
-  if (!error) fs::rename(partial, target, error);
+  if (!error) {
+    flush_to_disk(partial);  // or a power cut could leave an empty file under the old name
+    fs::rename(partial, target, error);
+  }
   if (error) {
     fs::remove(partial, ignored);
     refuse("Cannot write ", path.string(), ": ", error.message());

@@ -12,6 +12,9 @@ std::filesystem::path program_path();
 /// Why the file or folder cannot be read, if so. It is not opened, which for a pipe would block.
 std::error_code obstacle_to_reading(const std::filesystem::path& path);
 
+/// Waits until the disk holds the file, where the system can tell.
+void flush_to_disk(const std::filesystem::path& path);
+
 bool error_output_is_terminal();
 
 /// Sets an environment variable unless it is set. Only for the time before threads run.

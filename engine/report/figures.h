@@ -26,6 +26,7 @@ const Figure& figure_named(std::string_view key);
 struct RunSummary {
   std::string name;
   std::string conditions;                              ///< processor, instruction set and threads; empty if unknown
+  std::string inputs;                                  ///< their shapes; empty if unknown
   std::map<std::string, double, std::less<>> figures;  ///< by key; only those that the run has
   std::map<std::string, double> row_median_ms;         ///< by the names of layer_rows()
 

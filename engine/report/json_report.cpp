@@ -63,13 +63,16 @@ Json heading(const char* format) {
 }
 
 Json accuracy_json(const ReportedAccuracy& scores) {
+  // Rounded, so that 64.4 − 63.4 meets a limit of 1.
+  const double drop = std::round(1e9 * (scores.baseline_top1 - scores.top1)) / 1e9;
   return {{"folder", scores.folder},
           {"images", scores.images},
+          {"unreadable", scores.unreadable},
           {"top1", scores.top1},
           {"top5", scores.top5},
           {"agreement", scores.agreement},
           {"baseline_top1", scores.baseline_top1},
-          {"top1_drop", scores.baseline_top1 - scores.top1}};
+          {"top1_drop", drop}};
 }
 
 Json baseline_json(const RunSummary& baseline, const Latency& now) {
@@ -133,7 +136,7 @@ RunSummary summary_of_json(const Json& json) {
   ran_on.threads = whole_number_at(json, "threads");
   RunSummary summary{
       concatenate(text(json, "model"), " at ", text(json, "precision"), ", from ", text(json, "created")),
-      conditions_of(ran_on)};
+      conditions_of(ran_on), json.at("input_shapes").dump()};
   for (const Figure& figure : all_figures()) {
     const Json::json_pointer place(figure.json_pointer);
     if (json.contains(place) && !json.at(place).is_null()) {
@@ -169,11 +172,29 @@ RunSummary read_summary(const std::filesystem::path& path) {
   }
 }
 
+std::vector<std::string> baseline_caveats(const Report& report) {
+  std::vector<std::string> caveats;
+  const auto compare = [&](const char* verb, const std::string& before, const std::string& now) {
+    if (before.empty() || before == now) return;
+    caveats.push_back(concatenate("The baseline ", verb, before, ", so its times differ for that reason too."));
+  };
+  if (report.baseline) {
+    compare("ran on ", report.baseline->conditions, conditions_of(report));
+    compare("had the input shapes ", report.baseline->inputs, Json(report.input_shapes).dump());
+  }
+  return caveats;
+}
+
 std::vector<LimitOutcome> limit_outcomes(const Report& report) {
   std::vector<LimitOutcome> outcomes;
   if (report.limits.empty()) return outcomes;
   const RunSummary summary = summary_of(report);
-  for (const Limit& limit : report.limits) outcomes.push_back({limit, summary.figure(limit.figure->key)});
+  // What is left of a folder whose files were never fetched proves nothing.
+  const bool is_remnant = report.accuracy && 9 * report.accuracy->unreadable > report.accuracy->images;
+  for (const Limit& limit : report.limits) {
+    const bool is_void = is_remnant && std::string_view(limit.figure->json_pointer).starts_with("/accuracy/");
+    outcomes.push_back({limit, is_void ? std::nullopt : summary.figure(limit.figure->key)});
+  }
   return outcomes;
 }
 

@@ -72,10 +72,7 @@ std::string conditions_of(const Report& report) {
 }
 
 std::optional<double> baseline_median_ms(const Report& report, const Row& row) {
-  if (!report.baseline) return std::nullopt;
-  const auto found = report.baseline->row_median_ms.find(row.name);
-  if (found == report.baseline->row_median_ms.end() || found->second <= 0) return std::nullopt;
-  return found->second;
+  return report.baseline ? earlier_median_ms(row, report.baseline->row_median_ms) : std::nullopt;
 }
 
 std::string to_html(const Report& report) { return document::to_html(content::document_of(report)); }

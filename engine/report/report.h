@@ -28,6 +28,7 @@ struct ReportedAccuracy {
   double top5 = 0;
   double agreement = 0;
   double baseline_top1 = 0;  ///< of the model as its file has it
+  int unreadable = 0;
 };
 
 /// Everything that a report shows. Writing it removes credentials from URLs.
@@ -72,7 +73,10 @@ RunSummary summary_of(const Report& report);
 /// Of a JSON report.
 RunSummary read_summary(const std::filesystem::path& path);
 
-/// Nothing if the baseline did not time that row.
+/// How the baseline's machine or inputs differ from this run's.
+std::vector<std::string> baseline_caveats(const Report& report);
+
+/// As earlier_median_ms().
 std::optional<double> baseline_median_ms(const Report& report, const Row& row);
 
 std::vector<LimitOutcome> limit_outcomes(const Report& report);

@@ -85,6 +85,19 @@ class RowMaker {
   std::span<const double> sqnr_db_;
 };
 
+void link_blocks(std::vector<Row>& rows) {
+  Row* first_of_block = nullptr;
+  for (Row& row : rows) {
+    if (row.layer < 0 || row.step < 0) continue;
+    if (row.timed_with.empty()) {
+      if (first_of_block != nullptr) first_of_block->after_block = row.name;
+      first_of_block = &row;
+    } else if (first_of_block != nullptr) {
+      first_of_block->later_in_block.push_back(row.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Row> layer_rows(const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {
@@ -101,7 +114,16 @@ std::vector<Row> layer_rows(const Plan& plan, const Timings& timings, std::span<
     rows.push_back(maker.step_row(step));
   }
   add_layers_before(std::ssize(plan.layers));
+  link_blocks(rows);
   return rows;
+}
+
+std::optional<double> earlier_median_ms(const Row& row, const std::map<std::string, double>& earlier) {
+  const auto time_of = [&](const std::string& name) { return earlier.contains(name) ? earlier.at(name) : 0; };
+  double total = time_of(row.name);
+  if (total <= 0 || (earlier.contains(row.after_block) && time_of(row.after_block) <= 0)) return std::nullopt;
+  for (const std::string& name : row.later_in_block) total += time_of(name);
+  return total;
 }
 
 void update_figures(std::span<Row> rows, const Plan& plan, const Timings& timings, std::span<const double> sqnr_db) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,8 +27,10 @@ struct Row {
   int64_t resident_bytes = 0;  ///< weights as the kernel holds them
   int64_t output_bytes = 0;
   Latency latency;
-  std::string timed_with;         ///< for a later layer of a fused block, the row that holds the block's time
-  std::optional<double> sqnr_db;  ///< of its output against fp32; infinite where they are equal
+  std::string timed_with;                   ///< for a later layer of a fused block, the row that holds the block's time
+  std::vector<std::string> later_in_block;  ///< the rows that are timed with this one
+  std::string after_block;                  ///< the next layer with a time of its own, for a row that has one too
+  std::optional<double> sqnr_db;            ///< of its output against fp32; infinite where they are equal
 };
 
 /// Every layer and conversion in running order. A fused block's time is on its first layer, so the times add up.
@@ -36,6 +39,10 @@ std::vector<Row> layer_rows(const Plan& plan, const Timings& timings = {}, std::
 
 /// Gives the plan's layer_rows() newer times and errors, at a small part of the cost of making them.
 void update_figures(std::span<Row> rows, const Plan& plan, const Timings& timings, std::span<const double> sqnr_db);
+
+/// What an earlier run took for the work that one of the layer_rows() times; nothing if it fused layers across the ends
+/// of that work. `earlier` has 0 for the rows that were timed with another.
+std::optional<double> earlier_median_ms(const Row& row, const std::map<std::string, double>& earlier);
 
 /// One row for each step of the plan: each kernel call that is timed.
 std::vector<Row> step_rows(const Plan& plan, const Timings& timings = {}, std::span<const double> sqnr_db = {});

@@ -98,7 +98,7 @@ Divergence Judge::judge(const Recipe& recipe) {
     if (classifier_) remove_gain(errors, expected_[index].values);
     std::ranges::transform(errors, expected_[index].values, errors.begin(), std::minus());
     amplitude += std::sqrt(mean_square(errors)) / count;
-    agreeing += classifier_ && results[index].classes[0] == expected_[index].classes[0];
+    agreeing += classifier_ && !std::isnan(errors[0]) && results[index].classes[0] == expected_[index].classes[0];
   }
   const double noise = amplitude * amplitude / signal_;
   return {noise < kRuinousNoise ? noise : kRuinousNoise,

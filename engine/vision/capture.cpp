@@ -11,6 +11,7 @@ Capture::Capture(std::string location, std::function<void()> on_change, const Ca
       on_change_(std::move(on_change)),
       times_(times),
       source_(open_source(location_)),
+      camera_(source_->info().kind == SourceKind::Camera ? std::optional<CameraTracker>(location_) : std::nullopt),
       retry_(times.first_retry),
       status_{.info = source_->info()},
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
@@ -46,7 +47,7 @@ void Capture::step() {
 void Capture::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
-      if (!source_) source_ = open_source(location_);
+      if (!source_) source_ = open_source(camera_ ? camera_->device_now() : location_);
       source_->info().is_live() ? follow_live_source(stop) : play_file(stop);
       return;
     } catch (const std::exception& error) {

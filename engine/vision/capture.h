@@ -4,9 +4,11 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
+#include "engine/vision/camera_tracker.h"
 #include "engine/vision/source.h"
 
 namespace layerscope {
@@ -56,6 +58,7 @@ class Capture {
   const std::function<void()> on_change_;
   const CaptureTimes times_;
   std::unique_ptr<Source> source_;  ///< null while it is lost
+  std::optional<CameraTracker> camera_;
   std::chrono::milliseconds retry_;
 
   mutable std::mutex mutex_;

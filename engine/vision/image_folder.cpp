@@ -27,6 +27,18 @@ bool is_folder(const std::filesystem::directory_entry& entry) {
   return entry.is_directory(broken_link);
 }
 
+std::string lower_case_ending(const std::filesystem::path& path) {
+  std::string ending = path.extension().string();
+  for (char& letter : ending) letter = std::tolower(letter, std::locale::classic());
+  return ending;
+}
+
+/// Such files are listed, so that they are counted as unreadable instead of vanishing.
+bool is_picture_of_other_format(const std::filesystem::path& path) {
+  static constexpr std::array kEndings{".gif", ".heic", ".heif", ".avif", ".jxl"};
+  return std::ranges::count(kEndings, lower_case_ending(path)) > 0;
+}
+
 /// Follows links, as data sets are often put together from them, but enters no folder twice.
 void collect_images(const std::filesystem::path& folder, std::set<std::filesystem::path>& entered,
                     std::vector<std::filesystem::path>& images) {
@@ -35,7 +47,7 @@ void collect_images(const std::filesystem::path& folder, std::set<std::filesyste
   for (const auto& entry : entries) {
     if (is_folder(entry)) {
       collect_images(entry.path(), entered, images);
-    } else if (is_image_file(entry.path())) {
+    } else if (is_image_file(entry.path()) || is_picture_of_other_format(entry.path())) {
       images.push_back(entry.path());
     }
   }
@@ -46,9 +58,7 @@ void collect_images(const std::filesystem::path& folder, std::set<std::filesyste
 bool is_image_file(const std::filesystem::path& path) {
   static constexpr std::array kEndings{".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif",
                                        ".tiff", ".webp", ".jp2", ".ppm",  ".pgm", ".pbm", ".pnm"};
-  std::string ending = path.extension().string();
-  for (char& letter : ending) letter = std::tolower(letter, std::locale::classic());
-  return std::ranges::find(kEndings, ending) != kEndings.end();
+  return std::ranges::count(kEndings, lower_case_ending(path)) > 0;
 }
 
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& folder) {

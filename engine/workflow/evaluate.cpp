@@ -23,11 +23,12 @@ struct Hits {
 
   void add(int truth, const std::vector<ClassScore>& top, int baseline_best) {
     ++images;
+    baseline_top1 += baseline_best == truth;
+    if (std::isnan(top[0].score)) return;
     top1 += top[0].index == truth;
     top5 +=
         std::ranges::find(top, truth, &ClassScore::index) - top.begin() < std::min<int64_t>(kTopFive, std::ssize(top));
     agreement += top[0].index == baseline_best;
-    baseline_top1 += baseline_best == truth;
   }
 
   double percent(int hits) const { return 100.0 * hits / images; }
@@ -84,10 +85,14 @@ Evaluation evaluate(const Setup& setup, const EngineOptions& engine, const std::
     for (size_t sample = 0; sample < tops.size(); ++sample) {
       const LabelledImage& image = labelled.images[batch.files[sample]];
       const int baseline_best = baseline_tops[sample][0].index;
+      if (std::isnan(baseline_tops[sample][0].score)) {
+        refuse(model.name, " gives scores that are not numbers (NaN) for ", image.path.string(),
+               ", as its file has it");
+      }
       hits.add(image.class_index, tops[sample], baseline_best);
       if (!baseline) continue;
       divergence += relative_entropy(baseline_tops[sample], tops[sample]);
-      if (tops[sample][0].index != baseline_best)
+      if (!picks(tops[sample], baseline_best))
         flipped.push_back({image.path, image.class_index, baseline_best, tops[sample][0].index});
     }
   };

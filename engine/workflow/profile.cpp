@@ -79,13 +79,20 @@ void count_repeats(Report& report, int64_t repeats, int64_t own_batch) {
     for (Row& row : *rows) row.macs *= repeats;
   }
   report.notes.push_back(concatenate("The model's batch is fixed at ", own_batch, ", so times and MACs are those of ",
-                                     repeats, " runs in a row"));
+                                     repeats, " runs in a row",
+                                     report.simulation ? "; the simulation covers one" : ""));
 }
 
 }  // namespace
 
 void add_accuracy(Report& report, const Evaluation& scores, const std::string& folder) {
-  report.accuracy = {folder, scores.images, scores.top1, scores.top5, scores.agreement, scores.baseline_top1};
+  report.accuracy = {folder,
+                     scores.images,
+                     scores.top1,
+                     scores.top5,
+                     scores.agreement,
+                     scores.baseline_top1,
+                     static_cast<int>(scores.unreadable.size())};
   if (!scores.unreadable.empty()) {
     report.notes.push_back(concatenate("Unreadable files left out of the accuracy: ", scores.unreadable.size()));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,11 @@ int require_class_count(const Model& model);
 /// The best classes of one sample of the first output, best first; none if the model is no classifier. A softmax is
 /// applied unless the model ends in one or in a sigmoid.
 std::vector<ClassScore> top_classes(const Model& model, std::span<const float> output, int count = 5, int sample = 0);
+
+/// Whether the best class is `index`. Scores that overflowed to NaN pick none.
+inline bool picks(std::span<const ClassScore> top, int index) {
+  return top[0].index == index && !std::isnan(top[0].score);
+}
 
 /// For each class of a classifier's first sample, the logarithm of its probability, up to one constant for all.
 std::vector<float> log_probabilities(const Model& model, std::span<const float> output);

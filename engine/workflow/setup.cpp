@@ -57,11 +57,18 @@ std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progr
   return load_model(options.model, {options.binding, options.preprocess_like, options.labels}, progress);
 }
 
+void check_recipe_path(const ModelOptions& options, const std::filesystem::path& path) {
+  std::error_code missing;
+  if (std::filesystem::is_directory(path, missing)) refuse("Cannot write ", path.string(), ": it is a folder");
+  require_folder_of(path);
+  refuse_to_replace(path, {options.model, options.labels, options.preprocess_like});
+}
+
 Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options) {
   const Planner refuses_unknown_plugins_early(model, options.engine);
   // A recipe may come from another machine, but what is typed here is meant for this one.
   for (const auto& [layer, pin] : options.kernels) find_plugin(pin.plugin);
-  require_folder_of(options.save_recipe);
+  check_recipe_path(options, options.save_recipe);
 
   RecipeFile file = chosen_recipe(*model, options);
   Recipe& recipe = file.recipe;

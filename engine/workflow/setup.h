@@ -20,6 +20,9 @@ inline constexpr const char* kGivenInputs = "the given inputs";
 /// Loads the model with its binding, lent preprocessing and labels.
 std::shared_ptr<const Model> open_model(const ModelOptions& options, const Progress& progress = ignore_progress);
 
+/// Refuses a place where no recipe can be saved, or only over a file of the model. Call it before long work.
+void check_recipe_path(const ModelOptions& options, const std::filesystem::path& path);
+
 /// Applies the preprocessing, precision and recipe options. Ranges are only those of a recipe file.
 Setup apply_choices(std::shared_ptr<const Model> model, const ModelOptions& options);
 

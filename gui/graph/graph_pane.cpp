@@ -49,8 +49,8 @@ class FigureMaker {
 
   BoxFigure latency(const Row& row) const {
     QString text = from_utf8(milliseconds_text(row.latency.median_ms));
-    if (const auto& baseline = workbench_.baseline(); baseline && baseline->row_median_ms.contains(row.name)) {
-      text += ' ' + change_text(row.latency.median_ms, baseline->row_median_ms.at(row.name));
+    if (const auto before_ms = baseline_median_ms(workbench_.baseline(), row)) {
+      text += ' ' + change_text(row.latency.median_ms, *before_ms);
     }
     return shaded(text, Tone::Measured, row.latency.median_ms / longest_ms_);
   }

@@ -89,8 +89,10 @@ std::optional<double> LatencyPane::baseline_ms(int layer) const {
   const std::optional<Baseline>& baseline = workbench_.baseline();
   if (!baseline) return std::nullopt;
   if (layer < 0) return baseline->median_ms;
-  const auto row = baseline->row_median_ms.find(workbench_.snapshot().model->graph.layers[layer].name);
-  return row == baseline->row_median_ms.end() ? std::nullopt : std::optional(row->second);
+  const std::vector<Row>& rows = *workbench_.rows();
+  // The chart of a fused layer shows the time of its whole block.
+  const auto first_of_block = std::ranges::find(rows, workbench_.snapshot().plan->layers[layer].step, &Row::step);
+  return first_of_block == rows.end() ? std::nullopt : baseline_median_ms(baseline, *first_of_block);
 }
 
 void LatencyPane::refresh() {

@@ -138,8 +138,10 @@ std::optional<double> LayerModel::number(const Row& row, Column column) const {
       if (row.latency.runs == 0) return std::nullopt;
       return column == kMedian ? row.latency.median_ms : row.latency.p95_ms;
     case kChange:
-      if (!baseline || !baseline->row_median_ms.contains(row.name) || row.latency.runs == 0) return std::nullopt;
-      return row.latency.median_ms / baseline->row_median_ms.at(row.name);
+      if (const auto before_ms = baseline_median_ms(baseline, row); before_ms && row.latency.runs > 0) {
+        return row.latency.median_ms / *before_ms;
+      }
+      return std::nullopt;
     case kError:
       return row.sqnr_db;
     case kErrorChange:

@@ -29,11 +29,15 @@ Baseline baseline_of(const Snapshot& snapshot, const Simulation* simulation) {
                     .simulated_utilization = simulation ? simulation->utilization : 0};
   if (const QString caveat = timing_caveat(snapshot); !caveat.isEmpty()) baseline.name += " (times " + caveat + ')';
   for (const Row& row : rows) {
-    if (row.latency.runs > 0) baseline.row_median_ms[row.name] = row.latency.median_ms;
+    if (row.latency.runs > 0 || !row.timed_with.empty()) baseline.row_median_ms[row.name] = row.latency.median_ms;
     if (row.layer >= 0) baseline.row_precision[row.name] = row.precision;
     if (row.sqnr_db && std::isfinite(*row.sqnr_db)) baseline.row_sqnr_db[row.name] = *row.sqnr_db;
   }
   return baseline;
+}
+
+std::optional<double> baseline_median_ms(const std::optional<Baseline>& baseline, const Row& row) {
+  return baseline ? earlier_median_ms(row, baseline->row_median_ms) : std::nullopt;
 }
 
 QString change_text(double now, double before) {

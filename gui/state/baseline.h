@@ -6,6 +6,7 @@
 #include <string>
 
 namespace layerscope {
+struct Row;
 struct Simulation;
 struct Snapshot;
 }  // namespace layerscope
@@ -22,7 +23,7 @@ struct Baseline {
   std::optional<double> sqnr_db;  ///< of the output
   int64_t simulated_cycles = 0;   ///< 0 if nothing was simulated
   double simulated_utilization = 0;
-  std::map<std::string, double> row_median_ms;  ///< by the names of layer_rows()
+  std::map<std::string, double> row_median_ms;  ///< as earlier_median_ms() takes them
   std::map<std::string, std::string> row_precision;
   std::map<std::string, double> row_sqnr_db;  ///< finite ones only
 
@@ -34,6 +35,9 @@ QString timing_caveat(const Snapshot& snapshot);
 
 /// Of a snapshot that has a plan. `simulation` may be null.
 Baseline baseline_of(const Snapshot& snapshot, const Simulation* simulation);
+
+/// Nothing without a baseline, or if that did not time the same work.
+std::optional<double> baseline_median_ms(const std::optional<Baseline>& baseline, const Row& row);
 
 /// "−38%", "+2%"; empty if `before` is 0.
 QString change_text(double now, double before);

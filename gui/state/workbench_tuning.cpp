@@ -162,6 +162,7 @@ void Workbench::open_recipe(const QString& path) {
 
 void Workbench::save_recipe(const QString& path) {
   attempt([&] {
+    check_recipe_path(model_options_, to_path(path));
     const auto write = [path, saved = settled_setup()](const Progress&) {
       layerscope::save_recipe(to_path(path), *saved.model, saved.recipe);
       return saved;

@@ -71,7 +71,33 @@ class ReportCommandTest : public QObject {
     const Desk desk;
     const QString description = text_of(desk, "small.json");
     VERIFY_FAILED(desk.call("report small.json --out ./small.json"), 1, "would replace");
+    VERIFY_FAILED(desk.call("profile small.json --save-recipe ./small.json"), 1, "would replace");
+    VERIFY_FAILED(desk.call("tune small.json --max-drop 1 --out small.json"), 1, "would replace");
     QCOMPARE(text_of(desk, "small.json"), description);
+    VERIFY_FAILED(desk.call("report small.json --save-recipe ./new.json --out new.json"), 1, "would replace");
+  }
+
+  void a_job_with_limits_keeps_its_baseline() {
+    const Desk desk;
+    VERIFY_SUCCEEDED(desk.call("report small.json --runs 1 --threads 1 --out old.json"));
+    const QString call = "report small.json --runs 1 --threads 2 --baseline old.json --out old.json";
+    VERIFY_FAILED(desk.call(call + " --max slowdown=5"), 1, "would replace");
+    const Reply rolled = desk.call(call);
+    VERIFY_SUCCEEDED(rolled);
+    QVERIFY(rolled.errors.contains("1 thread, so its times differ"));
+  }
+
+  void accuracy_limits_need_the_whole_folder_and_real_scores() {
+    const Desk desk;
+    desk.paint("set/red/a.png", Desk::kRed);
+    const QString call = "profile colours.json --runs 1 --images set --min top1=90";
+    VERIFY_SUCCEEDED(desk.call(call));
+    VERIFY_FAILED(desk.call(call + " --divisor 3e-36"), 1, "not numbers");
+    const Reply overflowed = desk.call(call + " --divisor 1e-4 --precision fp16 --json");
+    QCOMPARE(overflowed.status, 3);
+    QCOMPARE(overflowed.json()["accuracy"]["agreement"], 0);
+    desk.write("set/blue/b.gif", "GIF89a");
+    QCOMPARE(desk.call(call).status, 3);
   }
 };
 

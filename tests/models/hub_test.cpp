@@ -136,6 +136,17 @@ class HubTest : public QObject {
     QVERIFY(read_file(weights_blob()) == files_["model.safetensors"]);
   }
 
+  void a_sign_in_page_is_not_kept_as_the_settings() {
+    serve({{"config.json", "<html>Sign in</html>"}});
+    VERIFY_REFUSED(load_model(kModel), "sign-in page");
+    serve(files_);
+    load_model(kModel);
+    const std::filesystem::path settings = cache("snapshots") / MockHub::kCommit / "config.json";
+    std::filesystem::resize_file(settings, 20);
+    load_model(kModel);
+    QCOMPARE(read_file(settings), files_["config.json"]);
+  }
+
   void works_with_a_plain_file_server() {
     serve(files_, MockHub::Fault::NoMetadata);
     load_model(kModel);

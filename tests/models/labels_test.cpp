@@ -28,10 +28,11 @@ class LabelsTest : public QObject {
 
  private slots:
   void reads_lists_as_people_save_them() {
-    for (const char* text : {"red fox\ncafé\n", "\xEF\xBB\xBFred fox\r\n\r\n café \r\n", "red fox\rcafé",
-                             "0 red fox\n1 café", "2:café\n1:red fox", "index;name\n0;\"red fox\";\n1;café;\n;;",
-                             "{0: 'red fox',\n 1: 'café'}", R"(["red fox", "café"])",
-                             R"({"1": "café", "0": ["n02119022", "red fox"]})", "n02119022 red fox\nn07929519\tcafé"}) {
+    for (const char* text :
+         {"red fox\ncafé\n", "\xEF\xBB\xBFred fox\r\n\r\n café \r\n", "red fox\rcafé", "0 red fox\n1 café",
+          "2:café\n1:red fox", "index;name\n0;\"red fox\";\n1;café;\n;;", "Labels\n1,café\n0,red fox",
+          "café;1\nred fox;0", "{0: 'red fox',\n 1: 'café'}", R"(["red fox", "café"])",
+          R"({"1": "café", "0": ["n02119022", "red fox"]})", "n02119022 red fox\nn07929519\tcafé"}) {
       QVERIFY2((read(text).names == Names{"red fox", "café"}), text);
     }
     QCOMPARE(read("n02119022 red fox, Vulpes").ids, Names{"n02119022"});

@@ -13,6 +13,30 @@ class ReportTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void compares_a_block_with_all_its_layers() {
+    const Report fused = fused_report();
+    const Row& block = fused.layers[1];
+    const std::string& second = fused.layers[2].name;
+    QCOMPARE(earlier_median_ms(block, {{block.name, 3}, {second, 2}}), 5.0);
+    QCOMPARE(earlier_median_ms(block, {{block.name, 3}, {second, 0}}), 3.0);
+
+    Plan plan = fused_plan();
+    plan.layers[1].step = 2;
+    plan.steps = {plan.steps[0], {.layers = {0}}, {.layers = {1}}};
+    const Row alone = layer_rows(plan)[1];
+    QCOMPARE(earlier_median_ms(alone, {{block.name, 3}, {second, 2}}), 3.0);
+    QVERIFY(!earlier_median_ms(alone, {{block.name, 3}, {second, 0}}));
+  }
+
+  void a_loss_right_at_its_limit_meets_it() {
+    Report report = fused_report();
+    report.limits = {parse_limit("top1_drop=0.2", true)};
+    for (int hits = 500; hits <= 1000; ++hits) {
+      report.accuracy = {.images = 1000, .top1 = 100.0 * (hits - 2) / 1000, .baseline_top1 = 100.0 * hits / 1000};
+      QVERIFY(limit_outcomes(report)[0].is_met());
+    }
+  }
+
   void layer_rows_hold_each_time_once() {
     QStringList names;
     double total_ms = 0;

@@ -95,6 +95,17 @@ class CameraTest : public QObject {
     verify_recovery(capture, camera);
     QVERIFY2(camera.open_attempts() < 20, "it tried without backing off");
   }
+
+  void follows_a_camera_that_returns_under_another_number() {
+    FakeCamera camera;
+    Capture capture(
+        camera.device(), [] {}, kImpatient);
+    camera.set_state(CameraState::Unplugged);
+    QTRY_VERIFY(is_troubled_by(capture, "not connected"));
+    camera.set_state(CameraState::Moved);
+    QTRY_VERIFY(capture.status().trouble.empty());
+    QVERIFY(capture.status().info.name.ends_with("(/dev/video2)"));
+  }
 };
 
 LAYERSCOPE_TEST(CameraTest)

@@ -47,8 +47,8 @@ std::optional<std::vector<double>> Inspector::compare_further(Network& network) 
     const Model& model = *for_comparison_.plan().model;
     if (class_count(model) > 0) {
       ++agreement_.frames;
-      agreement_.agreeing += top_classes(model, for_comparison_.output(), 1)[0].index ==
-                             top_classes(model, reference_->output(), 1)[0].index;
+      agreement_.agreeing +=
+          picks(top_classes(model, for_comparison_.output(), 1), top_classes(model, reference_->output(), 1)[0].index);
     }
     stage_ = Stage::CompareLayers;
   } else if (sqnr_db_.size() < graph_.layers.size()) {

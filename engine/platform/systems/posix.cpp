@@ -1,5 +1,6 @@
 // What Linux and macOS share.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +17,13 @@ namespace layerscope {
 
 std::error_code obstacle_to_reading(const std::filesystem::path& path) {
   return {access(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
+}
+
+void flush_to_disk(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  fsync(file);
+  close(file);
 }
 
 bool error_output_is_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -1,4 +1,5 @@
 #define WIN32_LEAN_AND_MEAN
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 
@@ -32,6 +33,13 @@ std::filesystem::path program_path() {
 
 std::error_code obstacle_to_reading(const std::filesystem::path& path) {
   return {_waccess(path.c_str(), R_OK) == 0 ? 0 : errno, std::generic_category()};
+}
+
+void flush_to_disk(const std::filesystem::path& path) {
+  const int file = _wopen(path.c_str(), _O_WRONLY | _O_BINARY);
+  if (file < 0) return;
+  _commit(file);
+  _close(file);
 }
 
 bool error_output_is_terminal() { return _isatty(_fileno(stderr)) != 0; }

@@ -23,10 +23,8 @@ Section comparison(const Report& report) {
   if (!report.baseline) return {};
   const RunSummary& before = *report.baseline;
   Section section{"Comparison", Ink::Text, {Paragraph{"The baseline is " + before.name + '.', Ink::Faint}}};
-  if (!before.conditions.empty() && before.conditions != conditions_of(report)) {
-    section.blocks.emplace_back(
-        Paragraph{"It ran on " + before.conditions + ", so its times differ for that reason too.", Ink::Warning});
-  }
+  for (const std::string& caveat : baseline_caveats(report))
+    section.blocks.emplace_back(Paragraph{caveat, Ink::Warning});
   section.blocks.emplace_back(figure_table(before, summary_of(report)));
   return section;
 }

@@ -97,7 +97,7 @@ int CameraDriver::open_attempts() const {
 int CameraDriver::open(std::string_view path) {
   const std::lock_guard lock(mutex_);
   const bool is_metadata = path == "/dev/video1";
-  if (!is_metadata && path != "/dev/video0") return -ENOENT;
+  if (!is_metadata && path != (state_ == CameraState::Moved ? "/dev/video2" : "/dev/video0")) return -ENOENT;
   if (!is_metadata) ++open_attempts_;
   if (state_ == CameraState::Unplugged) return -ENOENT;
   if (state_ == CameraState::Forbidden) return -EACCES;

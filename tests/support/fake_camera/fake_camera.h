@@ -6,6 +6,7 @@ namespace layerscope::testing {
 
 enum class CameraState {
   Working,
+  Moved,      ///< works, as /dev/video2
   Stalled,    ///< opens, but sends no frames
   Busy,       ///< another program streams from it
   Forbidden,  ///< the user may not open it
