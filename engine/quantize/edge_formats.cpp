@@ -241,12 +241,20 @@ class FormatAssignment {
     return choose(graph_.layers[index].outputs[0], request, false);
   }
 
+  /// Between layers that users made integer, an fp16 file's own type would only add a conversion.
+  bool keeps_given_format(int index, ValueId value) const {
+    const Format& given = graph_.values[value].given_format;
+    if (given == Format()) return false;
+    return given.has_codes() || !chosen_[index] || !precision(index).activations.has_codes() || leaves_[value] ||
+           exact_[value] || !widest_request(value).type.has_codes();
+  }
+
   Format stored_format(int index, ValueId value) const {
     const Layer& layer = graph_.layers[index];
     const LayerFormats& formats = result_.layers[index];
     const Precision& own = formats.precision;
     if (const auto probed = recipe_.probed.find(value); probed != recipe_.probed.end()) return probed->second;
-    if (graph_.values[value].given_format != Format()) return graph_.values[value].given_format;
+    if (keeps_given_format(index, value)) return graph_.values[value].given_format;
     if (exact_[value] || own.activations.kind == NumberType::Kind::Float32 || own.activations.is_emulated()) return {};
 
     FormatRequest request = leaves_[value] ? FormatRequest() : widest_request(value);

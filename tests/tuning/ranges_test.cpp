@@ -94,6 +94,21 @@ class RangesTest : public QObject {
     QVERIFY(output_format(subject, recipe, "third") == Format::integer(0, 255, {2.55F / 255}, {0}));
   }
 
+  void an_fp16_file_keeps_its_type_only_beside_layers_that_stay_fp16() {
+    Sketch sketch;
+    const ValueId between = sketch.convolve(sketch.input({1, 3, 12, 12}), 5);
+    const ValueId last = sketch.convolve(between, 4);
+    sketch.output(last);
+    for (const ValueId value : {between, last}) sketch.graph.values[value].given_format = Format::float16();
+    Subject subject;
+    subject.model = sketch.model();
+    Recipe recipe = subject.at("int8").recipe;
+    QVERIFY(assign_formats(sketch.graph, recipe).stored[between].has_codes());
+    QVERIFY(assign_formats(sketch.graph, recipe).stored[last] == Format::float16());
+    recipe.layers.erase(sketch.graph.layers.back().name);
+    QVERIFY(assign_formats(sketch.graph, recipe).stored[between] == Format::float16());
+  }
+
   void joined_tensors_are_stored_in_slices_of_one_format() {
     Sketch sketch;
     const ValueId input = sketch.input({1, 3, 12, 12});
