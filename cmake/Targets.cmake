@@ -34,7 +34,7 @@ function(layerscope_tests name)
     cmake_path(GET source STEM suite)
     add_test(NAME ${name}/${suite} COMMAND test_${name} ${suite})
     # The developer's own plugins and measurements stay out of it.
-    set_tests_properties(${name}/${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    set_tests_properties(${name}/${suite} PROPERTIES TIMEOUT $<IF:$<CONFIG:Sanitize>,1800,600> ENVIRONMENT
       "QT_QPA_PLATFORM=offscreen;XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
   endforeach()
 endfunction()

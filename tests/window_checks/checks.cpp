@@ -39,6 +39,9 @@ int main(int argc, char** argv) {
   const QTemporaryDir home;
   qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
   qputenv("XDG_DATA_HOME", home.path().toUtf8());
+  // An OpenCL driver takes its compiler's memory when a kernel is first missing from the cache. That must come early.
+  const bool is_soak = argc > 1 && std::string_view(argv[1]) == "soak";
+  if (is_soak) qputenv("XDG_CACHE_HOME", home.path().toUtf8());
   const QApplication application(argc, argv);
   const QStringList arguments = QApplication::arguments();
   QApplication::setOrganizationName("layerscope");
@@ -51,7 +54,7 @@ int main(int argc, char** argv) {
   window.layouts().reset();
   window.show();
   std::cout << "| Figure | Measured | Limit |\n|---|---|---|\n";
-  if (arguments.value(1) == "soak") return check_soak(window, arguments.value(2, "3600").toInt()) ? 0 : 1;
+  if (is_soak) return check_soak(window, arguments.value(2, "3600").toInt()) ? 0 : 1;
   const bool is_fast = check_speed(window, arguments.value(2, layerscope::kFirstHubModel));
   return check_large_graph(window) && is_fast ? 0 : 1;
 }
