@@ -153,7 +153,11 @@ void LiveSession::set_paused(bool paused) { state_->mailbox.set_paused(paused); 
 
 void LiveSession::set_map_kind(MapKind kind) { state_->mailbox.send(kind); }
 
-void LiveSession::step() { state_->mailbox.step(); }
+void LiveSession::step() {
+  const std::shared_ptr<const Snapshot> now = snapshot();
+  const int next = now->past_position + 1;
+  now->paused&& next < now->past_frames ? show_past_frame(next) : state_->mailbox.step();
+}
 
 void LiveSession::show_past_frame(int index) {
   set_paused(true);

@@ -43,6 +43,7 @@ struct Snapshot {
   std::shared_ptr<const Frame> input;  ///< what the network saw; null if it takes no picture and runs on seeded noise
   bool paused = false;
   int past_frames = 0;         ///< that show_past_frame() can reach
+  int past_position = 0;       ///< of `frame` among those; the last if it is newer
   int64_t frames = 0;          ///< taken from this source
   int64_t dropped_frames = 0;  ///< replaced by a newer one before the network was free
   double frame_rate = 0;       ///< over the last second; 0 while the picture stands still

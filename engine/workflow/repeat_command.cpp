@@ -47,6 +47,11 @@ void add_preprocessing_edits(std::vector<std::string>& words, const Preprocessin
 
 }  // namespace
 
+std::filesystem::path recipe_beside(const std::filesystem::path& report, const Plan& plan) {
+  const bool is_mixed = uniform_precision_of(plan).empty() && !is_as_in_file({plan.model, plan.recipe});
+  return is_mixed || has_choices_of_its_own(plan) ? std::filesystem::path(report) += ".recipe.json" : "";
+}
+
 std::string repeat_command(const ModelOptions& options, const Plan& plan, const Preprocessing& preprocessing,
                            const EngineOptions& engine, const RepeatedRun& run) {
   std::vector<std::string> words{"layerscope-cli", "report", options.model};
@@ -58,11 +63,9 @@ std::string repeat_command(const ModelOptions& options, const Plan& plan, const 
   add("--preprocess-like", options.preprocess_like);
   add("--labels", options.labels.string());
   add_preprocessing_edits(words, plan.model->loaded_preprocessing, preprocessing);
-  const std::string precision = uniform_precision_of(plan);
-  const bool needs_recipe =
-      (precision.empty() && !is_as_in_file({plan.model, plan.recipe})) || has_choices_of_its_own(plan);
-  add("--precision", needs_recipe ? "" : precision);
-  add("--recipe", needs_recipe ? "recipe.json" : "");
+  const std::filesystem::path recipe = recipe_beside(run.report, plan);
+  add("--precision", recipe.empty() ? uniform_precision_of(plan) : "");
+  add("--recipe", recipe.filename().string());
   add("--threads", engine.threads > 0 ? std::to_string(engine.threads) : "");
   for (const PluginFile& file : plugin_files()) add("--load-plugin", file.added ? file.path.string() : "");
   add("--plugin", engine.plugin);
@@ -71,7 +74,7 @@ std::string repeat_command(const ModelOptions& options, const Plan& plan, const 
   add("--images", run.labelled_folder);
   if (!run.fuse_blocks) words.emplace_back("--no-fusion");
   add("--out", run.report.filename().string());
-  return command_text(words) + (needs_recipe ? "  # with the recipe saved from the window" : "");
+  return command_text(words);
 }
 
 }  // namespace layerscope

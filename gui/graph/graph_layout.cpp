@@ -72,12 +72,13 @@ GraphLayout GraphLayout::of(const Graph& graph) {
     const QRectF& to = layout.boxes[layer];
     for (const int feeder : feeders[layer]) {
       const QRectF& from = layout.boxes[feeder];
+      QPolygonF& path = layout.edges.emplace_back(Edge{feeder, static_cast<int>(layer)}).path;
       if (cells[feeder].row + 1 == cells[layer].row) {
         const double turn = from.bottom() + kRowGap / 2;
-        layout.edges.push_back(QList<QPointF>{{from.center().x(), from.bottom()},
-                                              {from.center().x(), turn},
-                                              {to.center().x(), turn},
-                                              {to.center().x(), to.top()}});
+        path = QList<QPointF>{{from.center().x(), from.bottom()},
+                              {from.center().x(), turn},
+                              {to.center().x(), turn},
+                              {to.center().x(), to.top()}};
         continue;
       }
       std::array<int, kLanes>& lanes = busy_until[cells[feeder].column];
@@ -88,7 +89,7 @@ GraphLayout GraphLayout::of(const Graph& graph) {
       const double start = from.bottom() - kBox.height() / 4;
       const double turn = to.top() - kRowGap / 2;
       const double end = to.left() + kGutter;
-      layout.edges.push_back(QList<QPointF>{{from.left(), start}, {x, start}, {x, turn}, {end, turn}, {end, to.top()}});
+      path = QList<QPointF>{{from.left(), start}, {x, start}, {x, turn}, {end, turn}, {end, to.top()}};
     }
   }
   return layout;

@@ -12,9 +12,15 @@ namespace layerscope::gui {
 struct GraphLayout {
   static constexpr QSizeF kBox{256, 36};
 
+  struct Edge {
+    int from = 0;  ///< a box
+    int to = 0;
+    QPolygonF path;
+  };
+
   /// The layers' boxes in the graph's order, then those of its inputs.
   std::vector<QRectF> boxes;
-  std::vector<QPolygonF> edges;
+  std::vector<Edge> edges;
   QSizeF size;
 
   static GraphLayout of(const Graph& graph);

@@ -14,6 +14,7 @@
 #include "gui/style/text.h"
 #include "gui/style/theme.h"
 #include "gui/widgets/layouts.h"
+#include "gui/widgets/line_label.h"
 
 namespace layerscope::gui {
 namespace {
@@ -40,6 +41,16 @@ class FigureMaker {
       return shaded(from_utf8(percent_text(use)), Tone::Simulated, use);
     }
     return shaded(colouring == Colouring::Latency && !row.timed_with.empty() ? "fused" : "", Tone::Measured, 0);
+  }
+
+  QString legend(Colouring colouring) const {
+    if (colouring == Colouring::Latency) return "The deepest blue is " + from_utf8(milliseconds_text(longest_ms_));
+    if (colouring == Colouring::Error)
+      return QString("Red is below %1 dB, amber below %2 dB; the paler, the less error")
+          .arg(kRuinedDb)
+          .arg(kDoubtfulDb);
+    if (colouring == Colouring::Precision) return "One colour each for 32, up to 16, up to 8, up to 4 bits and 1 bit";
+    return "The deepest purple is an array that is always busy";
   }
 
  private:
@@ -81,8 +92,10 @@ class FigureMaker {
 GraphPane::GraphPane(Workbench& workbench)
     : workbench_(workbench),
       colouring_(named<QComboBox>("Colour by", "The stronger the colour, the larger the time, error or use.")),
-      view_(new GraphView(workbench)) {
+      view_(new GraphView(workbench)),
+      legend_(named<LineLabel>("Graph legend")) {
   colouring_->addItems({"Latency", "Error", "Precision", "Array use (simulated)"});
+  legend_->setForegroundRole(QPalette::PlaceholderText);
   const auto button = [this](const QString& text, const QString& name, const std::function<void()>& run) {
     auto* made = named<QToolButton>(name, name + ". Ctrl+wheel zooms too, and dragging moves the graph.");
     made->setText(text);
@@ -95,6 +108,7 @@ GraphPane::GraphPane(Workbench& workbench)
                             button("+", "Zoom in", [this] { view_->zoom_by(1.3); }),
                             button("Fit", "Show the whole network", [this] { view_->zoom_to_fit(); })}));
   column->addWidget(view_, 1);
+  column->addWidget(legend_);
   connect(colouring_, &QComboBox::currentIndexChanged, this, &GraphPane::show_figures);
   connect(&workbench, &Workbench::figures_changed, this, &GraphPane::show_figures);
   connect(&workbench, &Workbench::baseline_changed, view_->viewport(), qOverload<>(&QWidget::update));
@@ -113,6 +127,7 @@ void GraphPane::show_figures() {
   }
   const FigureMaker maker(workbench_, of_layer, palette());
   const auto colouring = static_cast<Colouring>(colouring_->currentIndex());
+  legend_->show_text(maker.legend(colouring));
   view_->show_figures(
       [maker, rows, of_layer, colouring](int layer) { return maker.figure(*of_layer[layer], colouring); });
 }

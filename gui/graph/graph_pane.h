@@ -7,6 +7,7 @@ class QComboBox;
 namespace layerscope::gui {
 
 class GraphView;
+class LineLabel;
 class Workbench;
 
 /// The network graph, coloured by one figure of its layers.
@@ -23,6 +24,7 @@ class GraphPane : public QWidget {
   Workbench& workbench_;
   QComboBox* colouring_;
   GraphView* view_;
+  LineLabel* legend_;
 };
 
 }  // namespace layerscope::gui

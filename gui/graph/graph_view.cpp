@@ -7,6 +7,7 @@
 #include <QToolTip>
 #include <cmath>
 
+#include "engine/quantize/edge_formats.h"
 #include "gui/charts/canvas.h"
 #include "gui/state/layer_menu.h"
 #include "gui/state/workbench.h"
@@ -20,7 +21,24 @@ namespace {
 constexpr double kSmallestZoom = 0.04;
 constexpr double kLargestZoom = 2.5;
 constexpr double kReadableZoom = 0.4;
+/// Below it, an outline would cover most of a box's colour.
+constexpr double kOutlinedZoom = 0.2;
 constexpr int kBoxTextPixels = 12;
+
+/// The scope that most names have in front, as "squeezenet/". Boxes leave it out.
+std::string shared_scope_of(const std::vector<Layer>& layers) {
+  if (layers.empty()) return {};
+  const std::string& name = layers[layers.size() / 2].name;
+  const std::string scope = name.substr(0, name.find('/', 1) + 1);
+  const auto sharing = std::ranges::count_if(layers, [&](const Layer& layer) { return layer.name.starts_with(scope); });
+  return 4 * sharing > 3 * std::ssize(layers) ? scope : "";
+}
+
+/// "conv + add": with what the layer has absorbed.
+QString kind_text(const Layer& layer) {
+  const bool adds = layer.inputs.size() > 1 && is_residual(layer, layer.inputs[1]);
+  return from_utf8(layer.kind) + (adds ? " + add" : "");
+}
 
 }  // namespace
 
@@ -34,6 +52,7 @@ GraphView::GraphView(Workbench& workbench) : workbench_(workbench) {
 void GraphView::take_model() {
   layout_ = GraphLayout::of(workbench_.snapshot().model->graph);
   layer_count_ = static_cast<int>(workbench_.snapshot().model->graph.layers.size());
+  shared_scope_ = shared_scope_of(workbench_.snapshot().model->graph.layers);
   figure_of_ = nullptr;
   zoom_ = 1;
   update_scroll_bars();
@@ -101,16 +120,32 @@ void GraphView::paintEvent(QPaintEvent* /*event*/) {
     return paint_hint(painter, palette(), viewport()->rect(), "Open a model to see its graph.");
   painter.setTransform(to_viewport());
   const QRectF seen = to_viewport().inverted().mapRect(QRectF(viewport()->rect()));
-  painter.setPen(QPen(muted_colour(palette()), 0));
-  for (const QPolygonF& edge : layout_.edges) {
-    if (edge.front().y() <= seen.bottom() && edge.back().y() >= seen.top()) painter.drawPolyline(edge);
-  }
   std::vector<bool> selected(layout_.boxes.size());
   for (const int layer : workbench_.selection()) selected[layer] = true;
+  // The selection's edges come last and in colour, to be followed through a crowd.
+  for (const bool is_traced : {false, true}) {
+    for (const GraphLayout::Edge& edge : layout_.edges) {
+      const bool is_seen = edge.path.front().y() <= seen.bottom() && edge.path.back().y() >= seen.top();
+      if (is_seen && (selected[edge.from] || selected[edge.to]) == is_traced) paint_edge(painter, edge.path, is_traced);
+    }
+  }
   painter.setRenderHint(QPainter::Antialiasing, zoom_ >= kReadableZoom);
   for (int box = 0; box < std::ssize(layout_.boxes); ++box) {
     if (layout_.boxes[box].intersects(seen)) paint_box(painter, box, selected[box]);
   }
+}
+
+void GraphView::paint_edge(QPainter& painter, const QPolygonF& path, bool is_traced) const {
+  const bool is_readable = zoom_ >= kReadableZoom;
+  const QColor plain = is_readable ? muted_colour(palette()) : palette().color(QPalette::Mid);
+  QPen pen(is_traced ? tone_colour(Tone::Measured, palette()) : plain, is_traced ? 2 : 1);
+  pen.setCosmetic(true);
+  painter.setPen(pen);
+  painter.drawPolyline(path);
+  if (!is_readable) return;
+  painter.setBrush(pen.color());
+  const QPointF tip = path.back() - QPointF(0, 1);
+  painter.drawConvexPolygon(QList<QPointF>{tip, tip - QPointF(3, 4), tip - QPointF(-3, 4)});
 }
 
 void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
@@ -122,7 +157,10 @@ void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
   outline.setCosmetic(true);
   painter.setPen(outline);
   painter.setBrush(figure.fill);
-  if (zoom_ < kReadableZoom) return painter.drawRect(area);
+  if (zoom_ < kReadableZoom) {
+    if (!selected && zoom_ < kOutlinedZoom) painter.setPen(Qt::NoPen);
+    return painter.drawRect(area);
+  }
   painter.drawRoundedRect(area, 4, 4);
 
   const bool is_input = box >= std::ssize(graph.layers);
@@ -143,9 +181,11 @@ void GraphView::paint_box(QPainter& painter, int box, bool selected) const {
   painter.setOpacity(0.7);
   write(from_utf8(to_string(graph.shape(port ? port->value : layer->outputs[0]))), Qt::AlignBottom, room - figure_width,
         false);
-  const int kind_width = write(port ? "input" : from_utf8(layer->kind), Qt::AlignRight | Qt::AlignTop, room / 2, false);
+  const int kind_width = write(port ? "input" : kind_text(*layer), Qt::AlignRight | Qt::AlignTop, room / 2, false);
   painter.setOpacity(1);
-  write(from_utf8(port ? port->name : layer->name), Qt::AlignTop, room - kind_width, true);
+  const std::string& name = port ? port->name : layer->name;
+  write(from_utf8(name.substr(name.starts_with(shared_scope_) ? shared_scope_.size() : 0)), Qt::AlignTop,
+        room - kind_width, true);
 }
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) { update_scroll_bars(); }
@@ -188,7 +228,7 @@ bool GraphView::viewportEvent(QEvent* event) {
   QString text;
   if (index >= 0 && figure_of_) {
     const Layer& layer = workbench_.snapshot().model->graph.layers[index];
-    text = from_utf8(layer.name + " (" + layer.kind + ")\n") + figure_of_(index).text;
+    text = from_utf8(layer.name) + " (" + kind_text(layer) + ")\n" + figure_of_(index).text;
   }
   QToolTip::showText(help->globalPos(), plain_tooltip(text), this);
   return true;

@@ -45,11 +45,13 @@ class GraphView : public QAbstractScrollArea {
   void reveal_selection();
   void update_scroll_bars();
   void zoom_around(QPoint point, double zoom);
+  void paint_edge(QPainter& painter, const QPolygonF& path, bool is_traced) const;
   void paint_box(QPainter& painter, int box, bool selected) const;
 
   Workbench& workbench_;
   GraphLayout layout_;
   int layer_count_ = 0;
+  std::string shared_scope_;
   std::function<BoxFigure(int)> figure_of_;  ///< empty until this model has figures
   double zoom_ = 1;
   QPoint dragged_from_;

@@ -89,8 +89,8 @@ void show_distribution(XyChart& chart, const RunLog& log, int layer, std::option
   };
   const auto mark = [&](const QString& name, double time, const QColor& colour) {
     const QString note = name + ": " + time_text(time);
-    return Series{name, Series::Style::Dashes, colour, QList<QPointF>{{time, 0}, {time, tallest}},
-                  listed_notes({note})};
+    return Series{name + ' ' + time_text(time), Series::Style::Dashes, colour,
+                  QList<QPointF>{{time, 0}, {time, tallest}}, listed_notes({note})};
   };
   std::vector<Series> all{bins, mark("Median", median, chart.palette().color(QPalette::Text)),
                           mark("p95", quantile(times, 0.95), tone_colour(Tone::Error, chart.palette()))};

@@ -63,10 +63,6 @@ LayersPane::LayersPane(Workbench& workbench)
   words->setPlaceholderText("Filter layers (Ctrl+F)");
   words->setClearButtonEnabled(true);
   connect(words, &QLineEdit::textChanged, this, &LayersPane::filter);
-  addAction("Filter layers", QKeySequence::Find, words, [words] {
-    words->setFocus();
-    words->selectAll();
-  });
 
   QVBoxLayout* column = pane_column(this);
   column->addWidget(words);

@@ -137,13 +137,16 @@ void PicturePane::show_frame() {
     picture_->show_hint(snapshot.frame ? "" : "Choose a source, or drop a picture, a video or a folder here.");
   }
   const bool unclassified = snapshot.model && class_count(*snapshot.model) == 0;
-  classes_->show_hint(unclassified ? "This model is no classifier. Select its last layer to see its output." : "");
+  classes_->show_hint(
+      unclassified ? "This model is no classifier. Feature maps shows its output when its last layer is selected."
+                   : "");
 
   const bool scrubs = snapshot.paused && snapshot.past_frames > 1;
-  if (scrubs && (scrubber_->isHidden() || scrubber_->maximum() != snapshot.past_frames - 1)) {
+  const bool has_moved = std::exchange(shown_position_, snapshot.past_position) != snapshot.past_position;
+  if (scrubs && (scrubber_->isHidden() || has_moved) && !scrubber_->isSliderDown()) {
     const QSignalBlocker quiet(scrubber_);
     scrubber_->setMaximum(snapshot.past_frames - 1);
-    scrubber_->setValue(scrubber_->maximum());
+    scrubber_->setValue(snapshot.past_position);
   }
   scrubber_->setVisible(scrubs);
 }

@@ -25,6 +25,7 @@ class PicturePane : public QWidget {
   QSlider* scrubber_;
   LineLabel* source_;
   LineLabel* rate_;
+  int shown_position_ = 0;
 };
 
 }  // namespace layerscope::gui

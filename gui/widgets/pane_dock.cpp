@@ -1,5 +1,6 @@
 #include "gui/widgets/pane_dock.h"
 
+#include <QAction>
 #include <QEvent>
 
 namespace layerscope::gui {
@@ -11,6 +12,8 @@ PaneDock::PaneDock(const QString& title, QWidget* pane, QWidget* window) : QDock
   pane->setSizePolicy(policy);
   setWidget(pane);
   pane->hide();
+  connect(toggleViewAction(), &QAction::triggered, this, &QWidget::raise);
+  connect(this, &QDockWidget::topLevelChanged, this, &QWidget::raise);
 }
 
 /// visibilityChanged() will not do, since it misses docks that leave a group of tabs.

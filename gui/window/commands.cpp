@@ -1,9 +1,12 @@
 #include "gui/window/commands.h"
 
+#include <QAbstractSpinBox>
 #include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
 #include <QFileDialog>
+#include <QKeyEvent>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QSettings>
 #include <QToolBar>
@@ -48,7 +51,17 @@ class Commands : public QObject {
     connect(&workbench_, &Workbench::history_changed, this, &Commands::follow_workbench);
     connect(&workbench_, &Workbench::baseline_changed, this, &Commands::follow_workbench);
     connect(&workbench_, &Workbench::plan_changed, this, &Commands::follow_plan);
+    connect(&workbench_, &Workbench::model_changed, this, [this] { typed_into_picker_.clear(); });
+    for (QObject* field : window.findChildren<QLineEdit*>()) field->installEventFilter(this);
+    for (QObject* field : window.findChildren<QAbstractSpinBox*>()) field->installEventFilter(this);
     follow_workbench();
+  }
+
+ protected:
+  /// On X11, text fields would take Ctrl+E as the End key.
+  bool eventFilter(QObject* /*field*/, QEvent* event) override {
+    return event->type() == QEvent::ShortcutOverride &&
+           export_->shortcut() == static_cast<QKeyEvent*>(event)->keyCombination();
   }
 
  private:
@@ -71,11 +84,22 @@ class Commands : public QObject {
   }
 
   void pick_model() {
-    ModelPicker picker(&window_);
-    if (picker.exec() != QDialog::Accepted) return;
+    ModelPicker picker(&window_, typed_into_picker_);
+    if (picker.exec() != QDialog::Accepted) return typed_into_picker_.clear();
+    typed_into_picker_ = picker.typed();
     workbench_.attempt([&] {
       if (const ModelOptions choice = picker.choice(); !choice.model.empty()) window_.open_model(choice);
     });
+  }
+
+  void find_layer() {
+    auto* dock = window_.findChild<QDockWidget*>("Layers pane");
+    dock->show();
+    dock->raise();
+    dock->activateWindow();
+    auto* words = dock->findChild<QLineEdit*>("Layer filter");
+    words->setFocus();
+    words->selectAll();
   }
 
   void save_recipe() {
@@ -128,6 +152,7 @@ class Commands : public QObject {
     undo_ = add(menu, {"Undo", QKeySequence::Undo, "undo"}, [this] { workbench_.undo(); });
     redo_ = add(menu, {"Redo", QKeySequence("Ctrl+Shift+Z"), "redo"}, [this] { workbench_.redo(); });
     menu.addSeparator();
+    add(menu, {"&Find a layer", QKeySequence::Find}, [this] { find_layer(); });
     QMenu* layers = menu.addMenu("Precision of the &selected layers");
     add_precision_presets(
         *layers, [this](const Precision& precision) { workbench_.set_precision(workbench_.selection(), precision); });
@@ -236,6 +261,7 @@ class Commands : public QObject {
   Workbench& workbench_;
   Job exporting_{workbench_.jobs(), Job::Scope::AnyModel};
   Job exporting_model_{workbench_.jobs(), Job::Scope::AnyModel};
+  QStringList typed_into_picker_;  ///< until that model opens, so that a typing error can be mended
   QActionGroup tasks_{nullptr};
   std::vector<QAction*> need_model_;
   QAction* model_ = nullptr;

@@ -5,6 +5,7 @@
 
 #include "engine/report/report.h"
 #include "engine/workflow/profile.h"
+#include "engine/workflow/recipe_file.h"
 #include "engine/workflow/repeat_command.h"
 #include "engine/workflow/report_pictures.h"
 #include "gui/state/workbench.h"
@@ -52,12 +53,14 @@ void start_writing(Workbench& workbench, Job& job, const QString& file, bool wit
   const std::shared_ptr<const Frame> frame =
       with_pictures && workbench.snapshot().input ? workbench.snapshot().frame : nullptr;
   const auto write = [figures = live_report(workbench, to_path(file)), setup = workbench.setup(),
-                      engine = workbench.engine(), frame, file](const Progress&) {
+                      engine = workbench.engine(), recipe = recipe_beside(to_path(file), *workbench.snapshot().plan),
+                      frame, file](const Progress&) {
     Report report = figures;
     if (frame && check_report_path(to_path(file)).shows_pictures)
       report.pictures = report_pictures(setup, engine, *frame);
+    if (!recipe.empty()) save_recipe(recipe, *setup.model, setup.recipe);
     write_report(report, to_path(file));
-    return file;
+    return recipe.empty() ? file : file + ", and its recipe beside it";
   };
   job.start("Writing the report", write, [&workbench](const QString& written) {
     emit workbench.message(Tone::Good, "Exported the report to " + written);

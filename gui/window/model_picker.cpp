@@ -33,7 +33,7 @@ void browse_into(QLineEdit* field, const QString& title, const QString& kinds) {
 
 }  // namespace
 
-ModelPicker::ModelPicker(QWidget* parent)
+ModelPicker::ModelPicker(QWidget* parent, const QStringList& typed_before)
     : QDialog(parent),
       name_(named<QLineEdit>("Model name")),
       list_(named<QTreeWidget>("Models")),
@@ -64,7 +64,14 @@ ModelPicker::ModelPicker(QWidget* parent)
   connect(list_, &QTreeWidget::itemDoubleClicked, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  for (int field = 0; field < typed_before.size(); ++field) fields()[field]->setText(typed_before[field]);
   filter();
+}
+
+QStringList ModelPicker::typed() const {
+  QStringList texts;
+  for (const QLineEdit* field : fields()) texts += field->text();
+  return texts;
 }
 
 void ModelPicker::list_models() {

@@ -12,8 +12,9 @@ namespace layerscope::gui {
 /// Asks for a model: a recent, bundled or hub one, any other hub name, or a file.
 class ModelPicker : public QDialog {
  public:
-  explicit ModelPicker(QWidget* parent);
+  ModelPicker(QWidget* parent, const QStringList& typed_before);
 
+  QStringList typed() const;
   /// Its `model` is empty if nothing is chosen. Refuses input shapes that do not read.
   ModelOptions choice() const;
 
@@ -21,6 +22,7 @@ class ModelPicker : public QDialog {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
+  QList<QLineEdit*> fields() const { return {name_, labels_, like_, shapes_}; }
   void list_models();
   void filter();
   QWidget* make_file_options();

@@ -29,6 +29,8 @@ void TaskLayouts::show_task(Task task) {
 }
 
 void TaskLayouts::arrange() {
+  // Or the old panes and the new would show together for a moment, and push the window off the screen.
+  for (QDockWidget* dock : docks_) dock->hide();
   if (!window_.restoreState(arrangements_[static_cast<size_t>(task_)], panes_version())) reset();
   emit task_changed();
 }

@@ -232,6 +232,9 @@ class EditingTest : public QObject {
     const auto newest = bench.now().frame;
     QTest::keyClick(bench.find<QSlider>("Past frames"), Qt::Key_Home);
     QVERIFY(Bench::wait_for([&] { return bench.now().frame->captured < newest->captured; }));
+    bench.find<QAction>("Step")->trigger();
+    QTRY_COMPARE(bench.find<QSlider>("Past frames")->value(), 1);
+    QVERIFY(bench.now().frame->captured < newest->captured);
     bench.find<QAction>("Pause")->trigger();
     QVERIFY(bench.streams());
   }

@@ -2,6 +2,8 @@
 #include <QFile>
 #include <QLineEdit>
 
+#include "engine/workflow/recipe_file.h"
+#include "gui/style/text.h"
 #include "tests/gui/bench.h"
 
 namespace layerscope::gui {
@@ -39,7 +41,9 @@ class ExportReportTest : public QObject {
     QVERIFY(page.contains("layerscope-cli report digits --precision int8 --threads 1"));
     bench.workbench.set_precision({2}, parse_precision("w4a4"));
     QVERIFY(bench.settles());
-    QVERIFY(exported(bench, "b.json", false).contains("--recipe recipe.json"));
+    QVERIFY(exported(bench, "b.json", false).contains("--recipe b.json.recipe.json"));
+    QVERIFY(load_recipe(to_path(bench.folder.filePath("b.json.recipe.json")), *bench.now().model).recipe.layers ==
+            bench.now().plan->recipe.layers);
     QVERIFY(exported(bench, "c.pdf", true).startsWith("%PDF"));
   }
 
@@ -48,7 +52,7 @@ class ExportReportTest : public QObject {
     bench.workbench.calibrate_on(Bench::sample("digits"));
     bench.workbench.set_network_precision(parse_precision("int8"));
     QVERIFY(bench.settles());
-    QVERIFY(exported(bench, "a.json", false).contains("report digits --recipe recipe.json"));
+    QVERIFY(exported(bench, "a.json", false).contains("report digits --recipe a.json.recipe.json"));
   }
 
   void the_command_has_the_preprocessing_that_a_recipe_brought() {

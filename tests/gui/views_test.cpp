@@ -65,6 +65,34 @@ class ViewsTest : public QObject {
     QTRY_VERIFY(shows("Core array"));
   }
 
+  void a_saved_layout_does_not_widen_the_window() {
+    QJsonObject saved;
+    {
+      Bench bench;
+      for (const Task task : {Task::Tune, Task::Accelerator, Task::Live}) {
+        bench.window.layouts().show_task(task);
+        QTest::qWait(20);
+      }
+      saved = bench.window.layouts().save();
+    }
+    Bench bench;
+    bench.window.layouts().restore(saved);
+    for (const Task task : {Task::Tune, Task::Accelerator, Task::Live}) {
+      bench.window.layouts().show_task(task);
+      QTest::qWait(20);
+      QCOMPARE(bench.window.size(), QSize(1366, 768));
+    }
+  }
+
+  void finding_a_layer_brings_the_table_to_the_front() {
+    Bench bench;
+    raise(bench, "Graph");
+    bench.find<QAction>("Find a layer")->trigger();
+    auto* words = bench.find<QWidget>("Layer filter");
+    QTRY_VERIFY(words->isVisible());
+    QCOMPARE(bench.window.focusWidget(), words);
+  }
+
   void shares_one_selection_between_graph_table_and_timeline() {
     Bench bench;
     raise(bench, "Graph");
@@ -102,7 +130,9 @@ class ViewsTest : public QObject {
       RC_ASSERT(layout.edges.size() == 2 * graph.layers.size());
       for (int box = 0; box < std::ssize(layout.boxes); ++box)
         RC_ASSERT(layout.box_at(layout.boxes[box].center()) == box);
-      for (const QPolygonF& edge : layout.edges) {
+      for (const GraphLayout::Edge& link : layout.edges) {
+        const QPolygonF& edge = link.path;
+        RC_ASSERT(edge.back().y() == layout.boxes[link.to].top());
         RC_ASSERT(edge.front().y() < edge.back().y());
         for (int part = 1; part < edge.size(); ++part) {
           const QRectF line = QRectF(edge[part - 1], edge[part]).normalized().adjusted(-0.1, -0.1, 0.1, 0.1);

@@ -30,6 +30,11 @@ int FrameHistory::size() const {
   return static_cast<int>(frames_.size());
 }
 
+int FrameHistory::position_of(const std::shared_ptr<const Frame>& frame) const {
+  const std::lock_guard lock(mutex_);
+  return static_cast<int>(std::min(std::ranges::find(frames_, frame) - frames_.begin(), std::ssize(frames_) - 1));
+}
+
 void RateMeter::tick(FrameClock::time_point now) {
   ticks_.push_back(now);
   while (ticks_.size() > 2 && now - ticks_[1] >= std::chrono::seconds(1)) ticks_.pop_front();

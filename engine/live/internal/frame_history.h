@@ -18,6 +18,8 @@ class FrameHistory {
   void clear();
   Frames frames() const;
   int size() const;
+  /// The last position for a frame that is not kept.
+  int position_of(const std::shared_ptr<const Frame>& frame) const;
 
  private:
   mutable std::mutex mutex_;

@@ -122,6 +122,7 @@ void FrameLoop::post(const FrameMail& mail) {
     }
     if (mail.starts_source) snapshot.source_location = location_without_credentials(mail.location);
     snapshot.past_frames = history_.size();
+    snapshot.past_position = history_.position_of(frame_);
     snapshot.source_trouble = trouble_;
     snapshot.frame = frame_;
     snapshot.paused = paused_;

@@ -1,8 +1,23 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "engine/report/content/cells.h"
 #include "engine/report/content/sections.h"
 
 namespace layerscope::content {
 namespace {
+
+/// Decibels and percentages change by their difference.
+Cell figure_change(const Figure& figure, double now, double before) {
+  Cell cell = change_cell(now, before, figure.higher_is_better);
+  if (!figure.higher_is_better && figure.key != "top1_drop") return cell;
+  if (!std::isfinite(now - before)) return {};
+  cell.value = now - before;
+  cell.text = fmt::format("{}{:.2f} {}", now < before ? "−" : "+", std::abs(now - before),
+                          figure.key == "sqnr_db" ? "dB" : "points");
+  return cell;
+}
 
 Table figure_table(const RunSummary& before, const RunSummary& now) {
   Table table{.columns = {{"Figure"}, number_column("Baseline"), number_column("This run"), number_column("Change")}};
@@ -11,7 +26,7 @@ Table figure_table(const RunSummary& before, const RunSummary& now) {
     const std::optional<double> new_value = now.figure(figure.key);
     if (figure.key == "slowdown" || (!old_value && !new_value)) continue;
     const auto cell = [&](std::optional<double> value) { return value ? Cell{figure.text(*value), value} : Cell{}; };
-    const Cell change = old_value && new_value ? change_cell(*new_value, *old_value, figure.higher_is_better) : Cell{};
+    const Cell change = old_value && new_value ? figure_change(figure, *new_value, *old_value) : Cell{};
     table.rows.push_back({{std::string(figure.title)}, cell(old_value), cell(new_value), change});
   }
   return table;
