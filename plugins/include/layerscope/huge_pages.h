@@ -15,14 +15,23 @@ namespace layerscope::kit {
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
 struct ReleaseHugePages {
-  void operator()(std::byte* memory) const { ::operator delete (memory, std::align_val_t{kHugePageBytes}); }
+  size_t bytes = 0;
+
+  void operator()(std::byte* memory) const {
+#ifdef __linux__
+    // The heap may keep these addresses, and each small block put there would bring in a whole huge page.
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+#endif
+    ::operator delete (memory, std::align_val_t{kHugePageBytes});
+  }
 };
 using HugePages = std::unique_ptr<std::byte, ReleaseHugePages>;
 
 /// Uninitialised. Pages count as memory in use only once they are touched.
 inline HugePages allocate_huge_pages(size_t bytes) {
   const size_t whole_pages = (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
-  HugePages memory(static_cast<std::byte*>(::operator new (whole_pages, std::align_val_t{kHugePageBytes})));
+  HugePages memory(static_cast<std::byte*>(::operator new (whole_pages, std::align_val_t{kHugePageBytes})),
+                   {whole_pages});
 #ifdef __linux__
   madvise(memory.get(), whole_pages, MADV_HUGEPAGE);
 #endif
