@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -36,11 +37,14 @@ std::pair<std::string, std::string> first_column(std::string_view row) {
           std::string(row.substr(std::min(row.find_first_not_of(kColumnSeparators, end), row.size())))};
 }
 
+/// Spreadsheets also write 3 as 3.0 or 3E+00.
 std::optional<size_t> class_number(std::string_view text) {
-  size_t number = 0;
+  constexpr double kLargest = 1e15;
+  double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  const bool is_whole = number >= 0 && number < kLargest && number == std::floor(number);
+  if (error != std::errc() || end != text.data() + text.size() || !is_whole) return std::nullopt;
+  return static_cast<size_t>(number);
 }
 
 bool is_wordnet_id(std::string_view text) {
@@ -76,8 +80,7 @@ std::vector<std::string> rows_under_headings(std::string_view text) {
     std::vector<std::string> rows;
     std::set<std::string> seen;
     for (const auto& [line, cells] : std::span(table).subspan(heading + 1)) {
-      std::string number = *numbers < cells.size() ? cells[*numbers] : "";
-      if (number.ends_with(".0")) number.resize(number.size() - 2);
+      const std::string number = *numbers < cells.size() ? cells[*numbers] : "";
       if (!class_number(number)) continue;
       if (!seen.insert(number).second) refuse("line ", line, " gives class ", number, " twice");
       if (*names >= cells.size() || cells[*names].empty()) refuse("line ", line, " has no name for class ", number);
@@ -93,44 +96,54 @@ std::vector<std::string> rows_under_headings(std::string_view text) {
   return {};
 }
 
-/// If each row but a heading starts with a class number, takes those off and puts the rows in their order.
-void sort_numbered(std::vector<std::string>& rows) {
+/// If each row after any titles starts with a class number, takes those off and puts the rows in their order.
+bool sort_numbered(std::vector<std::string>& rows) {
   std::map<size_t, std::string> numbered;
   bool spaces_only = true;
   bool starts_with_word = false;
   for (size_t index = 0; index < rows.size(); ++index) {
     auto [first, rest] = first_column(rows[index]);
     const std::optional<size_t> number = class_number(first);
-    if (!number && index == 0) {
+    if (!number && numbered.empty()) {
       starts_with_word = rest.empty();
       continue;
     }
-    if (!number || rest.empty() || !numbered.emplace(*number, std::move(rest)).second) return;
+    if (!number || rest.empty() || !numbered.emplace(*number, std::move(rest)).second) return false;
     spaces_only = spaces_only && rows[index][first.size()] == ' ';
+    if (spaces_only && first.find('.') != std::string::npos) return false;  // "0.0 V" is a name
   }
-  if (numbered.size() < 2) return;
+  if (numbered.size() < 2 || 2 * numbered.size() <= rows.size()) return false;
   const size_t lowest = numbered.begin()->first;
   // "1 euro", "2 euro" are names, and so is a "none" before them.
-  if (lowest > 1 || (lowest == 1 && spaces_only && (numbered.size() < 10 || starts_with_word))) return;
+  if (lowest > 1 || (lowest == 1 && spaces_only && (numbered.size() < 10 || starts_with_word))) return false;
   if (numbered.rbegin()->first != lowest + numbered.size() - 1) {
-    if (spaces_only) return;
+    if (spaces_only) return false;
     refuse("its ", numbered.size(), " rows are numbered from ", lowest, " to ", numbered.rbegin()->first,
            ", so some are missing");
   }
   rows.clear();
   for (auto& [number, row] : numbered) rows.push_back(std::move(row));
+  return true;
 }
 
-/// If the rows end in a column that has each class number once, takes that off and puts them in its order.
+/// If most rows end in a column of class numbers, takes that off and puts them in its order. Other rows are titles.
 void sort_by_last_column(std::vector<std::string>& rows) {
-  std::vector<std::string> sorted(rows.size());
+  std::map<size_t, std::string> numbered;
+  size_t with_number = 0;
   for (const std::string_view row : rows) {
     const size_t separator = row.find_last_of("\t,;");
-    const size_t number = class_number(trimmed(row.substr(separator + 1))).value_or(rows.size());
-    if (separator == std::string_view::npos || number >= rows.size() || !sorted[number].empty()) return;
-    sorted[number] = row.substr(0, separator);
+    const std::optional<size_t> number = class_number(unquoted(row.substr(separator + 1)));
+    if (separator == std::string_view::npos || !number || *number > rows.size()) continue;
+    numbered[*number] = row.substr(0, separator);
+    ++with_number;
   }
-  if (std::ranges::none_of(sorted, &std::string::empty)) rows = std::move(sorted);
+  if (numbered.size() < 2 || 2 * numbered.size() <= rows.size()) return;
+  const size_t lowest = numbered.begin()->first;
+  if (with_number != numbered.size() || lowest > 1 || numbered.rbegin()->first != lowest + numbered.size() - 1) {
+    refuse("its rows end in class numbers, but some of those are missing or given twice");
+  }
+  rows.clear();
+  for (auto& [number, name] : numbered) rows.push_back(std::move(name));
 }
 
 Labels with_ids_apart(const std::vector<std::string>& rows) {
@@ -172,8 +185,7 @@ Labels read_labels(const std::filesystem::path& path) {
     std::vector<std::string> rows = rows_under_headings(text);
     if (rows.empty()) rows = label_rows(text);
     if (rows.empty()) refuse("it holds no labels");
-    sort_numbered(rows);
-    sort_by_last_column(rows);
+    if (!sort_numbered(rows)) sort_by_last_column(rows);
     return with_ids_apart(rows);
   } catch (const Error& error) {
     refuse(path.string(), ": ", error.what());

@@ -46,6 +46,10 @@ class LabelsTest : public QObject {
     }
     QCOMPARE(read("id,name\n0,tench, Tinca tinca\n1,b").names[0], std::string("tench, Tinca tinca"));
     VERIFY_REFUSED(read("id,name\n0,a\n1,\n2,c"), "line 3 has no name");
+    QCOMPARE(read("Our classes\n\"b\",\"2.0\"\n\"a\",\"1.0\"").names, (Names{"a", "b"}));
+    QCOMPARE(read("Classes\nof May\n1,b\n0,a\n2,c").names, (Names{"a", "b", "c"}));
+    QCOMPARE(read("0.0 V\n1.0 V").names, (Names{"0.0 V", "1.0 V"}));
+    VERIFY_REFUSED(read("a,0\nb,n/a\nc,2\nd,3"), "missing or given twice");
     VERIFY_REFUSED(read("name,id\na,0\nb,1\nc,1"), "class 1 twice");
   }
 
