@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Layerscope VERSION 0.2.0 LANGUAGES CXX)
+project(Layerscope VERSION 0.2.1 LANGUAGES CXX)
 
 include(cmake/Settings.cmake)
 include(cmake/Targets.cmake)

@@ -1,11 +1,13 @@
-// Qt's event queue locks in a way that the thread sanitizer cannot see. This tells it that a queued call runs after
-// everything that its sender did before, so that only real races are reported.
+// Qt's event queue and thread pools lock in a way that the thread sanitizer cannot see. This tells it that a queued
+// call or a pooled task runs after everything that its sender did before, so that only real races are reported.
 
 #ifdef LAYERSCOPE_THREAD_SANITIZER
 
 #include <sanitizer/tsan_interface.h>
 
 #include <QEvent>
+#include <functional>
+#include <memory>
 
 namespace layerscope::gui {
 
@@ -21,6 +23,21 @@ bool queue_call_in_order(void* object, void* call, int type, void* result) {
       });
   __tsan_release(object);
   return queue_call(object, call, type, result);
+}
+
+using PooledTask = std::function<void()>;
+
+void start_task(void* pool, PooledTask task, int priority) asm("__real_" LAYERSCOPE_START_TASK);
+void start_task_in_order(void* pool, PooledTask task, int priority) asm("__wrap_" LAYERSCOPE_START_TASK);
+
+void start_task_in_order(void* pool, PooledTask task, int priority) {
+  auto* handed = new PooledTask(std::move(task));
+  const auto take_and_run = [handed] {
+    __tsan_acquire(handed);
+    (*std::unique_ptr<PooledTask>(handed))();
+  };
+  __tsan_release(handed);
+  start_task(pool, take_and_run, priority);
 }
 
 }  // namespace layerscope::gui
