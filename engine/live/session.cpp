@@ -156,7 +156,8 @@ void LiveSession::set_map_kind(MapKind kind) { state_->mailbox.send(kind); }
 void LiveSession::step() {
   const std::shared_ptr<const Snapshot> now = snapshot();
   const int next = now->past_position + 1;
-  now->paused&& next < now->past_frames ? show_past_frame(next) : state_->mailbox.step();
+  if (now->paused && next < now->past_frames) return show_past_frame(next);
+  state_->mailbox.step();
 }
 
 void LiveSession::show_past_frame(int index) {

@@ -154,7 +154,8 @@ void PicturePane::show_frame() {
 void PicturePane::show_figures() {
   const Snapshot& snapshot = workbench_.snapshot();
   rate_->show_text(rate_text(snapshot));
-  source_->show_text(snapshot.frame ? from_utf8(snapshot.source.name + " · " + snapshot.source.mode) : QString());
+  const bool is_used = snapshot.frame && (snapshot.input || !snapshot.model);
+  source_->show_text(is_used ? from_utf8(snapshot.source.name + " · " + snapshot.source.mode) : QString());
 }
 
 }  // namespace layerscope::gui

@@ -95,7 +95,7 @@ Table resource_table(const FpgaBuild& build) {
 
 Table simulated_layer_table(const Simulation& simulation) {
   Table table{"Simulated layers",
-              {number_column("Row"),
+              {number_column("Order"),
                {"Layer"},
                {"Mapping"},
                {"Bound by"},

@@ -6,7 +6,7 @@
 
 namespace layerscope::document {
 
-enum class Ink { Text, Faint, Line, Good, Bad, Warning, Measured, Simulated, Amber, Violet, Coral, Pink, Olive, Grey };
+enum class Ink { Text, Faint, Line, Good, Bad, Warning, Measured, Simulated, Amber, Teal, Coral, Pink, Olive, Grey };
 
 struct InkColours {
   uint32_t on_light;
@@ -21,9 +21,9 @@ inline constexpr std::array<InkColours, 14> kInkColours{{{0x1c2430, 0xe4e9f0},
                                                          {0xc02b2b, 0xff8080},
                                                          {0xa55200, 0xffb35c},
                                                          {0x2468d6, 0x5c9bff},
-                                                         {0x0d8577, 0x2fc4b2},
+                                                         {0x8250df, 0xb48cff},
                                                          {0xe0a32e, 0xe8b445},
-                                                         {0x8a7fe0, 0x9d93ee},
+                                                         {0x0d8577, 0x2fc4b2},
                                                          {0xdc6446, 0xe87b60},
                                                          {0xc765a8, 0xd67cba},
                                                          {0x7d9a2e, 0x9dbb4c},
@@ -31,7 +31,7 @@ inline constexpr std::array<InkColours, 14> kInkColours{{{0x1c2430, 0xe4e9f0},
 
 /// Tells the series of a chart apart. The first has the colour of its section.
 inline Ink series_ink(Ink accent, size_t index) {
-  constexpr std::array kOthers{Ink::Amber, Ink::Violet, Ink::Coral, Ink::Pink, Ink::Olive, Ink::Warning};
+  constexpr std::array kOthers{Ink::Amber, Ink::Teal, Ink::Coral, Ink::Pink, Ink::Olive, Ink::Warning};
   return index == 0 ? accent : kOthers[(index - 1) % kOthers.size()];
 }
 
